@@ -1,0 +1,56 @@
+"""Fast n-gram counting and language models."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ngramkit.errors import DataWarning, FormatError, InputError
+
+if TYPE_CHECKING:
+    from ngramkit.counting.counts import NgramCounts, count
+    from ngramkit.counting.windows import ngrams
+    from ngramkit.lm.evaluation import Evaluation
+    from ngramkit.lm.model import LanguageModel
+    from ngramkit.loading import load
+    from ngramkit.reading.files import TextFiles, read
+    from ngramkit.text.tokenizer import Tokenizer
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "DataWarning",
+    "Evaluation",
+    "FormatError",
+    "InputError",
+    "LanguageModel",
+    "NgramCounts",
+    "TextFiles",
+    "Tokenizer",
+    "count",
+    "load",
+    "ngrams",
+    "read",
+]
+
+# Importing Numba takes a good part of a second, so each name is imported at its first use.
+_MODULE_OF = {
+    "Evaluation": "lm.evaluation",
+    "LanguageModel": "lm.model",
+    "NgramCounts": "counting.counts",
+    "TextFiles": "reading.files",
+    "Tokenizer": "text.tokenizer",
+    "count": "counting.counts",
+    "load": "loading",
+    "ngrams": "counting.windows",
+    "read": "reading.files",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'ngramkit' has no attribute {name!r}")
+    globals()[name] = getattr(import_module(f"ngramkit.{_MODULE_OF[name]}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,3 @@
+from ngramkit.cli.main import main
+
+main()

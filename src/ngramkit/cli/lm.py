@@ -1,0 +1,146 @@
+"""`ngramkit lm`: train language models and score text with them."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngramkit.cli.options import (
+    Numbers,
+    check_output,
+    chosen_tokenizer,
+    output_option,
+    reads_text,
+    writes_table,
+)
+from ngramkit.cli.output import table_format, write_frames, write_record
+from ngramkit.cli.terminal import printable
+from ngramkit.errors import InputError
+
+if TYPE_CHECKING:
+    from ngramkit.lm.model import LanguageModel
+
+
+@click.group()
+def lm() -> None:
+    """Train language models, and score text with them.
+
+    A MODEL is a file saved by ngramkit, or an ARPA file. A FILE holds text; it may be compressed,
+    or - for standard input.
+    """
+
+
+@lm.command()
+@click.option("-n", "--order", type=int, default=5, metavar="N", help="From 1 to 32. Default: 5.")
+@output_option("The model. A name ending in .arpa or .arpa.gz gives ARPA.", required=True)
+@click.option(
+    "--prune",
+    type=Numbers(r"\d{1,18}([, ]+\d{1,18})*", "0,0,1"),
+    default="0",
+    metavar="COUNTS",
+    help="Drop n-grams seen at most this often: a count an order, the last repeating, as in 0,0,1.",
+)
+@reads_text
+def train(
+    files: tuple[str, ...],
+    order: int,
+    output: str,
+    prune: tuple[int, ...],
+    encoding: str | None,
+    threads: int | None,
+    **settings: Any,
+) -> None:
+    """Train a modified Kneser-Ney model on text files."""
+    import ngramkit as nk
+    from ngramkit.storage.atomic import COMPRESSED_SUFFIXES, content_suffix
+
+    check_output(output, *files)
+    as_arpa = content_suffix(output) == ".arpa"
+    if output == "-" or (not as_arpa and output.lower().endswith(COMPRESSED_SUFFIXES)):
+        raise InputError(f"cannot save a model as {output}; name a .ngk, .arpa or .arpa.gz file")
+    tokenizer = chosen_tokenizer(nk.Tokenizer(punctuation=True), **settings)
+    texts = nk.read(*files, encoding=encoding)
+    model = nk.LanguageModel.train(texts, order, prune=prune, tokenizer=tokenizer, threads=threads)
+    if as_arpa:
+        model.to_arpa(output, threads=threads)
+    else:
+        model.save(output)
+    facts = model.info()
+    summary = (
+        f"{sum(facts['ngrams']):,} n-grams up to order {order}, from {facts['words']:,} tokens"
+    )
+    click.echo(printable(f"{output}: {summary}"), err=True)
+
+
+@lm.command()
+@click.argument("model")
+@writes_table
+@reads_text
+def score(
+    model: str,
+    files: tuple[str, ...],
+    format_: str | None,
+    output: str | None,
+    encoding: str | None,
+    threads: int | None,
+    **settings: Any,
+) -> None:
+    """Give each line's log10 probability, sentence markers included."""
+    import polars as pl
+
+    import ngramkit as nk
+
+    check_output(output, model, *files)
+    format_, texts = table_format(format_, output), nk.read(*files, encoding=encoding)
+    loaded = _load(model, threads, **settings)
+
+    def frames() -> Iterator[pl.DataFrame]:
+        yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})
+        for batch, scores in loaded.score_stream(texts, threads=threads):
+            lines = pl.Series(batch.strings()).str.strip_suffix("\r")
+            yield pl.DataFrame({"score": scores, "text": lines})
+
+    write_frames(frames(), format_, output)
+
+
+@lm.command()
+@click.argument("model")
+@writes_table
+@reads_text
+def perplexity(
+    model: str,
+    files: tuple[str, ...],
+    format_: str | None,
+    output: str | None,
+    encoding: str | None,
+    threads: int | None,
+    **settings: Any,
+) -> None:
+    """Measure how well a model predicts text files."""
+    import ngramkit as nk
+
+    check_output(output, model, *files)
+    format_, texts = table_format(format_, output), nk.read(*files, encoding=encoding)
+    write_record(
+        _load(model, threads, **settings).evaluate(texts, threads=threads), format_, output
+    )
+
+
+@lm.command()
+@click.argument("model")
+@writes_table
+def info(model: str, format_: str | None, output: str | None) -> None:
+    """Show a model's order, size, tokenizer and training."""
+    check_output(output, model)
+    format_ = table_format(format_, output)
+    write_record(_load(model, None, pretokenized=False).info(), format_, output)
+
+
+def _load(path: str, threads: int | None, **settings: Any) -> "LanguageModel":
+    """The model, with its own tokenizer unless options change that."""
+    import ngramkit as nk
+
+    model = nk.load(path, threads=threads)
+    if not isinstance(model, nk.LanguageModel):
+        raise InputError(f"{path} holds {model.KIND}, not a model; make one with 'lm train'")
+    return model.with_tokenizer(chosen_tokenizer(model.tokenizer, **settings))

@@ -1,0 +1,91 @@
+"""The `ngramkit` command, and how its errors and remarks reach the user."""
+
+import os
+import signal
+import sys
+import warnings
+from typing import Any, NoReturn
+
+import click
+
+from ngramkit import __version__
+from ngramkit.cli.counting import count, tokenize
+from ngramkit.cli.lm import lm
+from ngramkit.cli.terminal import printable
+from ngramkit.errors import DataWarning, InputError
+
+_MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+
+
+@click.group(
+    commands=[count, lm, tokenize], context_settings={"help_option_names": ["-h", "--help"]}
+)
+@click.version_option(__version__, message="ngramkit %(version)s")
+def cli() -> None:
+    """Count n-grams, and train and use language models.
+
+    \b
+      ngramkit count reviews.txt -n 1-3
+      ngramkit lm train corpus.txt -n 5 -o model.ngk
+      ngramkit lm perplexity model.ngk held-out.txt
+    """
+
+
+def main() -> NoReturn:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
+    signal.signal(
+        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
+    )  # Removes partial files.
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """Run a command and return its exit status."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.showwarning = _remark
+            with cli.make_context("ngramkit", arguments) as context:
+                cli.invoke(context)
+            sys.stdout.flush()
+    except click.exceptions.Exit as done:
+        return done.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return _MISTAKE
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "ngramkit"
+        return _fail(f"{error.format_message()} See '{command} --help'.")
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return _BROKEN_PIPE
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(_explain(error))
+    except MemoryError:
+        return _fail("out of memory; use less text or a lower order")
+    except KeyboardInterrupt:
+        _remark("interrupted")
+        return _INTERRUPTED
+    return 0
+
+
+def _explain(error: OSError) -> str:
+    remedies = {
+        FileNotFoundError: "check the name",
+        IsADirectoryError: "name a file, not a folder",
+        PermissionError: "check who may read and write it",
+    }
+    place = f"{error.filename}: " if error.filename else ""
+    remedy = f"; {remedies[type(error)]}" if type(error) in remedies else ""
+    return f"{place}{error.strerror or error}{remedy}"
+
+
+def _fail(message: str) -> int:
+    _remark(f"error: {message}")
+    return _MISTAKE
+
+
+def _remark(message: Warning | str, *_: Any, **__: Any) -> None:
+    click.echo(f"ngramkit: {printable(str(message))}", err=True)

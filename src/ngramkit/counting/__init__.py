@@ -1,0 +1,1 @@
+"""A corpus becomes an index of n-grams, and their counts."""

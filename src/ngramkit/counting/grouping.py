@@ -1,0 +1,171 @@
+"""The two steps from which every index is built: group items by a key, and split the groups.
+
+An item is a position in an array of tokens. Both steps are stable, so the result depends on the
+input alone, and neither compares or sorts.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.counting.index import block_size, home
+from ngramkit.runtime.arrays import U32, Out
+from ngramkit.runtime.intrinsics import prefetch
+from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.runtime.threads import TASK_SIZE, map_ordered, run_all, slices, thread_count
+from ngramkit.text.vocabulary import STOP
+
+_LOOKAHEAD = 32
+
+
+class Blocks(NamedTuple):
+    """The children of some consecutive parents."""
+
+    sizes: U32  # each parent's number of slots
+    tokens: U32  # each slot's token
+    counts: U32  # each slot's number of items
+
+
+def group_positions(keys: U32, size: int, threads: int | None) -> tuple[U32, U32]:
+    """The positions in `keys`, grouped by their key, and the count of each key below `size`."""
+    # A stripe costs an array of `size`, so each must have enough keys to pay for it.
+    stripe = max(-(-len(keys) // thread_count(threads)), size, TASK_SIZE)
+    stripes = slices(len(keys), stripe)
+    tallies = list(map_ordered(lambda part: tally(keys[part], size), stripes, threads))
+    counts = sum(tallies, np.zeros(size, np.uint32))
+    cursors = [np.cumsum(counts, dtype=np.uint32) - counts]
+    for earlier in tallies[:-1]:
+        cursors.append(cursors[-1] + earlier)
+    positions = np.empty(len(keys), np.uint32)
+
+    def scatter(number: int) -> None:
+        _scatter(keys[stripes[number]], stripes[number].start, cursors[number], positions)
+
+    run_all(scatter, range(len(stripes)), threads)
+    return positions, counts
+
+
+def tally(keys: U32, size: int) -> U32:
+    """`np.bincount`, in half the memory and without the GIL."""
+    counts = np.zeros(size, np.uint32)
+    _tally(keys, counts)
+    return counts
+
+
+class Splitter:
+    """Splits groups of items by their next token. It owns one thread's buffers."""
+
+    def __init__(self, words: int) -> None:
+        self._tally = np.zeros(words, np.uint32)
+        self._seen = np.empty(words + 1, np.uint32)
+        self._buffers = np.empty((4, 0), np.uint32)
+
+    def split(self, tokens: U32, items: U32, group_sizes: U32, regroup: bool = True) -> Blocks:
+        """Give each group a block, with a slot for each distinct `tokens[item]` but STOP.
+
+        With `regroup`, the items that found a slot are moved to the front of `items`, in the
+        order of their slots: the slots' counts are then the group sizes for the next split.
+        """
+        room = len(items) + len(items) // 2 + 1
+        if self._buffers.shape[1] < room:
+            self._buffers = np.empty((4, max(room, 4 * TASK_SIZE)), np.uint32)
+        keys, regrouped, slot_tokens, counts = self._buffers
+        sizes = np.empty(len(group_sizes), np.uint32)
+        _read_keys(tokens, items, keys)
+        slots, kept = _split(
+            keys, items, group_sizes, regroup, self._tally, self._seen,
+            regrouped, sizes, slot_tokens, counts,
+        )  # fmt: skip
+        if regroup:
+            items[:kept] = regrouped[:kept]
+        return Blocks(sizes, slot_tokens[:slots].copy(), counts[:slots].copy())
+
+
+@kernel
+def _tally(keys: U32, counts: Out[U32]) -> None:
+    for i in range(len(keys)):
+        counts[keys[i]] += 1
+
+
+@kernel
+def _scatter(keys: U32, first: int, cursors: Out[U32], positions: Out[U32]) -> None:
+    for i in range(len(keys)):
+        at = cursors[keys[i]]
+        positions[at] = first + i
+        cursors[keys[i]] = at + 1
+
+
+@kernel
+def _read_keys(tokens: U32, items: U32, keys: Out[U32]) -> None:
+    for i in range(len(items)):
+        prefetch(tokens, items[np.uint64(min(i + _LOOKAHEAD, len(items) - 1))])
+        keys[i] = tokens[items[i]]
+
+
+@inlined
+def _place(seen: U32, distinct: int, tokens: Out[U32], first: int) -> int:
+    """Put the tokens into a new block that starts at `first`. Return its size."""
+    size = block_size(distinct)
+    if size == distinct:
+        for i in range(distinct):
+            tokens[np.uint64(first + i)] = seen[i]
+        return size
+    for i in range(size):
+        tokens[np.uint64(first + i)] = STOP
+    for i in range(distinct):
+        at = home(seen[i], size)
+        while tokens[np.uint64(first + at)] != STOP:
+            at = at + 1 if at + 1 < size else 0
+        tokens[np.uint64(first + at)] = seen[i]
+    return size
+
+
+@kernel
+def _split(
+    keys: U32,
+    items: U32,
+    group_sizes: U32,
+    regroup: bool,
+    tally: Out[U32],  # by token; all zero before and after
+    seen: Out[U32],
+    regrouped: Out[U32],
+    sizes: Out[U32],
+    tokens: Out[U32],
+    counts: Out[U32],
+) -> tuple[int, int]:
+    """Return the number of slots, and of items in them."""
+    start = slots = kept = np.int64(0)
+    for group in range(len(group_sizes)):
+        size = np.int64(group_sizes[group])
+        if size <= 1 and start < len(items):  # Most long n-grams occur once: no branches for them.
+            token = keys[np.uint64(start)]
+            live = np.int64(token != STOP) & size
+            tokens[np.uint64(slots)], counts[np.uint64(slots)] = token, 1
+            regrouped[np.uint64(kept)], sizes[group] = items[np.uint64(start)], live
+            start, slots, kept = start + size, slots + live, kept + live
+            continue
+
+        distinct = np.int64(0)
+        tally[STOP] = 1  # as if seen, so that it gets no slot
+        for i in range(np.uint64(start), np.uint64(start + size)):
+            token = keys[i]
+            seen[np.uint64(distinct)] = token
+            distinct += tally[token] == 0
+            tally[token] += 1
+        sizes[group] = block = _place(seen, distinct, tokens, slots)
+
+        for slot in range(np.uint64(slots), np.uint64(slots + block)):
+            token = tokens[slot]
+            counts[slot] = count = np.int64(tally[token]) * (token != STOP)
+            tally[token] = kept if regroup else 0  # where the token's next item goes
+            kept += count
+        if regroup:
+            for i in range(np.uint64(start), np.uint64(start + size)):
+                token = keys[i]
+                if token != STOP:
+                    regrouped[tally[token]] = items[i]
+                    tally[token] += 1
+            for i in range(distinct):
+                tally[seen[i]] = 0
+        start, slots = start + size, slots + block
+    return slots, kept

@@ -1,0 +1,225 @@
+"""The index of n-grams: a trie whose lists of children are small hash tables.
+
+`levels[k]` has a row, or slot, for each (k+1)-gram. Its first column is the n-gram's last token,
+or STOP in an empty slot. Below the top level, the last column is the first slot of the row's block
+of children in the next level; a closing row ends the last block. The columns between belong to the
+index's owner. A unigram's slot is its token.
+
+A child is found with about one cache miss, as in a hash table, and yet a context's children lie
+together, as in a sorted trie. Everything under a range of first tokens is one range of slots in
+each level, which is what makes partitions independent.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ngramkit.errors import InputError
+from ngramkit.runtime.arrays import U32, Out, Table
+from ngramkit.runtime.intrinsics import prefetch
+from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.runtime.threads import TASK_SIZE, run_all, slices
+from ngramkit.storage.archive import Archive, Arrays, require
+from ngramkit.text.vocabulary import STOP
+
+MAX_ORDER = 32
+ABSENT = MAX_SLOTS = (1 << 32) - 1
+
+TOKEN = 0
+
+# These two are part of the file format. A block of up to _LISTED slots is a plain list.
+_LISTED = 4
+_GOLDEN = 0x9E3779B1
+
+_LOOKAHEAD = 16  # lookups between a prefetch and its use
+
+
+@dataclass(frozen=True)
+class NgramIndex:
+    levels: list[Table]
+
+    @property
+    def order(self) -> int:
+        return len(self.levels)
+
+    def slots(self, n: int) -> int:
+        """How many slots the n-grams have, empty ones included."""
+        return len(self.levels[n - 1]) - 1
+
+    def count(self, n: int) -> int:
+        return int(np.count_nonzero(self.tokens(n)))
+
+    def tokens(self, n: int) -> U32:
+        """The last token of each slot's n-gram."""
+        return self.levels[n - 1][:-1, TOKEN]
+
+    def filled(self, n: int, part: slice | None = None) -> U32:
+        """The slots that hold an n-gram."""
+        part = part or slice(0, None)
+        return (np.flatnonzero(self.tokens(n)[part] != STOP) + part.start).astype(np.uint32)
+
+    def children(self, n: int, parents: U32, tokens: U32, out: U32 | None = None) -> U32:
+        """The slots of the n-grams that extend the `parents` by the `tokens`, or ABSENT."""
+        slots = np.empty(len(parents), np.uint32) if out is None else out
+        _find_children(self.levels[n - 2], self.levels[n - 1], parents, _plain(tokens), slots)
+        return slots
+
+    def find(self, rows: Table) -> U32:
+        """The slot of each row of token ids, or ABSENT."""
+        slots = rows[:, 0].copy()
+        for n in range(2, rows.shape[1] + 1):
+            self.children(n, slots, rows[:, n - 1], out=slots)
+        return slots
+
+    def parents(self, n: int, slots: U32) -> U32:
+        """For ascending slots of n-grams, the slots of their first n - 1 tokens."""
+        parents = np.empty(len(slots), np.uint32)
+        _find_parents(self.levels[n - 2], slots, parents)
+        return parents
+
+    def rows(self, n: int, slots: U32) -> Table:
+        """The token ids of the n-grams in ascending slots."""
+        rows = np.empty((len(slots), n), np.uint32)
+        for length in range(n, 1, -1):
+            rows[:, length - 1] = self.tokens(length)[slots]
+            slots = self.parents(length, slots)
+        rows[:, 0] = slots
+        return rows
+
+    def families(self, n: int) -> list[slice]:
+        """Ranges of (n-1)-gram slots, each with about a task's worth of n-grams below it."""
+        marks = np.arange(TASK_SIZE, self.slots(n), TASK_SIZE, dtype=np.uint32)
+        bounds = [0, *self.parents(n, marks).tolist(), self.slots(n - 1)]
+        return [slice(a, b) for a, b in zip(bounds, bounds[1:], strict=False) if a < b]
+
+    def suffixes(self, threads: int | None) -> Iterator[U32]:
+        """For n = 2, 3, ...: the slot of each n-gram without its first token.
+
+        An empty slot gets the closing row of the level, or STOP if that is the unigrams'.
+        """
+        links = np.empty(0, np.uint32)
+        for n in range(2, self.order + 1):
+            links = self._suffixes(n, links, threads) if n > 2 else self.tokens(2).copy()
+            yield links
+
+    def _suffixes(self, n: int, shorter: U32, threads: int | None) -> U32:
+        links = np.empty(self.slots(n), np.uint32)
+
+        def link(part: slice) -> None:
+            parents = self.parents(n, np.arange(part.start, part.stop, dtype=np.uint32))
+            found = self.children(n - 1, shorter.take(parents), self.tokens(n)[part], links[part])
+            np.minimum(found, self.slots(n - 1), out=found)
+
+        run_all(link, slices(len(links)), threads)
+        return links
+
+    def to_arrays(self) -> Arrays:
+        return {f"level{n}": level for n, level in enumerate(self.levels, 1)}
+
+    @classmethod
+    def from_archive(cls, archive: Archive, words: int, widths: list[int]) -> "NgramIndex":
+        require(1 <= len(widths) <= MAX_ORDER, "the order is out of range")
+        index = cls([archive.array(f"level{n + 1}", np.uint32, 2) for n in range(len(widths))])
+        require([level.shape[1] for level in index.levels] == widths, "a level has the wrong shape")
+        require(index.slots(1) == words and all(map(len, index.levels)), "n-grams are missing")
+
+        def check(n: int) -> None:
+            below = index.slots(n + 1) if n < index.order else -1
+            require(_is_sound(index.levels[n - 1], words, below), f"the {n}-grams are malformed")
+
+        run_all(check, range(index.order, 0, -1), None)
+        return index
+
+
+def empty_level(slots: int, width: int) -> Table:
+    if slots >= MAX_SLOTS:
+        raise InputError("one order has over 3 billion n-grams, the limit; use less text")
+    return np.zeros((slots + 1, width), np.uint32)
+
+
+def _plain(array: U32) -> U32:
+    return np.ascontiguousarray(array)
+
+
+@inlined
+def block_size(children: int) -> int:
+    """The slots that a block needs. A third stays empty, to keep searches short."""
+    return children if children <= _LISTED else children + (children >> 1)
+
+
+@inlined
+def home(token: int, size: int) -> int:
+    """Where in a block the search for a token starts."""
+    spread = np.uint64((token * _GOLDEN) & 0xFFFFFFFF) * np.uint64(size)
+    return np.int64(spread >> np.uint64(32)) if size > _LISTED else 0
+
+
+@inlined
+def block_of(level: Table, slot: int) -> tuple[int, int]:
+    """The first slot and the size of a row's block of children."""
+    column = np.uint64(level.shape[1] - 1)
+    first = np.int64(level[np.uint64(slot), column])
+    return first, np.int64(level[np.uint64(slot + 1), column]) - first
+
+
+@inlined
+def search(level: Table, first: int, size: int, token: int) -> int:
+    """The token's slot in a block, or ABSENT."""
+    at = home(token, size)
+    for _ in range(size):
+        held = level[np.uint64(first + at), TOKEN]
+        if held == STOP:
+            break
+        if held == token:
+            return first + at
+        at = at + 1 if at + 1 < size else 0
+    return ABSENT
+
+
+@kernel
+def _find_children(upper: Table, level: Table, parents: U32, tokens: U32, slots: Out[U32]) -> None:
+    for i in range(len(parents)):
+        if i + 2 * _LOOKAHEAD < len(parents):
+            prefetch(upper, parents[i + 2 * _LOOKAHEAD])
+            if parents[i + _LOOKAHEAD] != ABSENT:
+                first, size = block_of(upper, parents[i + _LOOKAHEAD])
+                prefetch(level, first + home(tokens[i + _LOOKAHEAD], size))
+        slot = np.int64(parents[i])
+        if slot != ABSENT:
+            first, size = block_of(upper, slot)
+            slot = search(level, first, size, tokens[i])
+        slots[i] = slot
+
+
+@kernel
+def _find_parents(upper: Table, slots: U32, parents: Out[U32]) -> None:
+    if len(slots) == 0:
+        return
+    column = upper.shape[1] - 1
+    parent, last = np.int64(0), len(upper) - 1
+    while last - parent > 1:
+        middle = (parent + last) >> 1
+        if upper[middle, column] <= slots[0]:
+            parent = middle
+        else:
+            last = middle
+    for i in range(len(slots)):
+        # Most steps are of 0 or 1 in no pattern, so the first takes no branch.
+        parent += upper[np.uint64(parent + 1), np.uint64(column)] <= slots[i]
+        while upper[np.uint64(parent + 1), np.uint64(column)] <= slots[i]:
+            parent += 1
+        parents[i] = parent
+
+
+@kernel
+def _is_sound(level: Table, words: int, slots_below: int) -> bool:
+    """Whether every token is a word, and the blocks tile the level below (-1 if there is none)."""
+    column = level.shape[1] - 1
+    sound, previous = True, np.uint32(0)
+    for slot in range(len(level)):
+        sound &= (level[slot, TOKEN] < words) & (
+            (level[slot, column] >= previous) | (slots_below < 0)
+        )
+        previous = level[slot, column]
+    return sound and (slots_below < 0 or (level[0, column] == 0 and previous == slots_below))

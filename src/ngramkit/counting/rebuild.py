@@ -1,0 +1,39 @@
+"""Make one index out of the n-grams of others, to merge or to prune them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ngramkit.counting.counter import extend, unigram_index
+from ngramkit.counting.index import ABSENT, NgramIndex
+from ngramkit.runtime.arrays import U32
+
+
+@dataclass(frozen=True)
+class Selection:
+    index: NgramIndex
+    new_ids: U32  # each token's id in the new vocabulary
+    kept: Sequence[U32] | None = None  # each level's slots, prefixes included; None keeps all
+
+    def slots(self, n: int) -> U32:
+        return self.index.filled(n) if self.kept is None else self.kept[n - 1]
+
+
+def rebuild(
+    sources: Sequence[Selection], words: int, widths: Sequence[int], threads: int | None
+) -> tuple[NgramIndex, list[list[U32]]]:
+    """The new index and, for each level and source, the new slot of each old one that is kept."""
+    index = unigram_index(words, widths[0])
+    moves = [[source.new_ids for source in sources]]
+    for n, width in enumerate(widths[1:], 2):
+        kept = [source.slots(n) for source in sources]
+        parents, tokens = [], []
+        for source, slots, moved in zip(sources, kept, moves[-1], strict=True):
+            parents.append(moved[source.index.parents(n, slots)])
+            tokens.append(source.new_ids[source.index.tokens(n)[slots]])
+        extend(index, np.concatenate(parents), np.concatenate(tokens), width, threads)
+        moves.append([np.full(source.index.slots(n), ABSENT, np.uint32) for source in sources])
+        for moved, slots, *pairs in zip(moves[-1], kept, parents, tokens, strict=True):
+            moved[slots] = index.children(n, *pairs)
+    return index, moves

@@ -1,0 +1,1 @@
+"""Language models: probabilities on the index."""

@@ -1,0 +1,216 @@
+"""The language model as users see it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ngramkit.counting.index import NgramIndex
+from ngramkit.errors import InputError
+from ngramkit.lm.evaluation import Evaluation, Totals
+from ngramkit.lm.scoring import SHORT_TEXT, Scorer
+from ngramkit.lm.tables import widths
+from ngramkit.reading.batch import Batch
+from ngramkit.reading.texts import Text, Texts, batches
+from ngramkit.runtime.arrays import F64
+from ngramkit.runtime.progress import progress
+from ngramkit.runtime.threads import map_ordered
+from ngramkit.storage.archive import Archive, require
+from ngramkit.storage.atomic import StrPath
+from ngramkit.storage.saveable import Saveable
+from ngramkit.text.tokenizer import Tokenizer
+from ngramkit.text.vocabulary import BOS, RESERVED, STOP, Vocabulary
+
+_SCORING_BATCH_BYTES = 1 << 18
+_MARKER = re.compile("(<s>|</s>|<unk>)")
+
+
+class LanguageModel(Saveable):
+    """A back-off n-gram model. Get one from `LanguageModel.train` or `ngramkit.load`.
+
+    It never changes, so threads can share it, and it can be pickled to other processes.
+    """
+
+    KIND: ClassVar[str] = "language model"
+
+    def __init__(
+        self,
+        index: NgramIndex,
+        vocabulary: Vocabulary,
+        tokenizer: Tokenizer,
+        training: dict[str, Any],
+    ) -> None:
+        self._index, self._vocabulary, self._training = index, vocabulary, training
+        self._tokenizer = tokenizer
+        self._scorer = Scorer(index, vocabulary, tokenizer)
+        self._verbatim = tokenizer == Tokenizer.pretokenized()
+
+    @classmethod
+    def train(
+        cls,
+        texts: Texts,
+        order: int = 5,
+        smoothing: str = "kneser-ney",
+        *,
+        prune: int | Sequence[int] = 0,
+        tokenizer: Tokenizer | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """Estimate an interpolated modified Kneser-Ney model.
+
+        `prune` has a count for each order, the last repeating: `(0, 0, 1)` drops the n-grams of
+        three or more tokens that occur once. The default tokenizer lowercases, keeps punctuation
+        and splits sentences; token lists are taken as they are, a sentence each.
+        """
+        from ngramkit.lm.training import train
+
+        return cls(*train(texts, order, smoothing, prune, tokenizer, threads))
+
+    @property
+    def order(self) -> int:
+        return self._index.order
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return self._tokenizer
+
+    def __repr__(self) -> str:
+        return f"<LanguageModel: order {self.order}, {len(self._vocabulary) - 1:,} words>"
+
+    def __contains__(self, word: str) -> bool:
+        """Whether the model knows the word."""
+        tokens = self._tokens_of_word(word)
+        return len(tokens) == 1 and self._vocabulary.ids(tokens)[0] >= BOS
+
+    def info(self) -> dict[str, Any]:
+        """The order, the number of n-grams of each order, the tokenizer and how it was trained."""
+        ngrams = [self._index.count(n) for n in range(1, self.order + 1)]
+        tokenizer = asdict(self._tokenizer)
+        return {"order": self.order, "ngrams": ngrams, "tokenizer": tokenizer, **self._training}
+
+    def score(self, text: Text, *, bos: bool = True, eos: bool = True) -> float:
+        """The log10 probability of a text: the sum over its sentences, with their markers.
+
+        Turn `bos` or `eos` off for a fragment. A text without tokens is one empty sentence.
+        """
+        if isinstance(text, str):
+            if not self._verbatim and len(text) <= SHORT_TEXT:
+                short = self._tokenizer.rewrite(Batch.of_string(text)).encode()
+            else:
+                short = text.encode()
+            if len(short) <= SHORT_TEXT:
+                return self._scorer.score_short(short, bos, eos)
+        return float(self._score_texts(next(batches([text])), bos, eos)[0][0])
+
+    def score_batch(
+        self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
+    ) -> F64:
+        """`score` for each text, many times as fast as a loop."""
+        stream = self.score_stream(texts, bos=bos, eos=eos, threads=threads)
+        return np.concatenate([np.empty(0), *(scores for _, scores in stream)])
+
+    def evaluate(self, texts: Texts, *, threads: int | None = None) -> Evaluation:
+        """Perplexity and related figures, over all the tokens of the texts."""
+        total = Totals()
+        with progress("scoring", None, " tokens") as advance:
+            for totals in map_ordered(self._totals, batches(texts, _SCORING_BATCH_BYTES), threads):
+                total += totals
+                advance(totals.words)
+        total.remark_on_unknown_words()
+        return total.evaluation()
+
+    def perplexity(self, texts: Texts, *, threads: int | None = None) -> float:
+        """10 to the minus mean log10 probability of the tokens, sentence ends included."""
+        return self.evaluate(texts, threads=threads).perplexity
+
+    def prob(self, word: str, context: Text = ()) -> float:
+        """The probability that `word` comes next after `context`.
+
+        The context may be anywhere in a sentence; start it with `<s>` for the beginning of one.
+        `</s>` is the end of the sentence, and `<unk>` any unknown word.
+        """
+        following = self._tokens_of_word(word)
+        if not following:
+            raise InputError(f"{word!r} holds no token; pass a word")
+        if "<s>" in following:
+            return 0.0
+        before = self._tokens_with_markers(context) if isinstance(context, str) else list(context)
+        ids = self._vocabulary.ids([*before[-self.order :], *following, RESERVED[STOP]])
+        ids[-1] = STOP
+        log_probs = self._scorer.score_tokens(ids)[-len(following) - 1 : -1]
+        return float(10 ** log_probs.sum(dtype=np.float64))
+
+    def to_arpa(self, path: StrPath, *, threads: int | None = None) -> None:
+        """Write the model as ARPA text, compressed if the name ends in .gz, .bz2, .xz or .zst."""
+        from ngramkit.lm.arpa_writer import write_arpa
+
+        write_arpa(self._index, self._vocabulary, self._tokenizer, path, threads)
+
+    def with_tokenizer(self, tokenizer: Tokenizer) -> Self:
+        """The same model, reading texts in another way. Its tables are shared."""
+        return type(self)(self._index, self._vocabulary, tokenizer, self._training)
+
+    def to_archive(self) -> Archive:
+        tokenizer = asdict(self._tokenizer)
+        settings = {"order": self.order, "tokenizer": tokenizer, "training": self._training}
+        return Archive(self.KIND, settings, self._vocabulary.to_arrays() | self._index.to_arrays())
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> Self:
+        settings = archive.settings
+        require(0 < settings["order"] <= len(archive.arrays), "the order is out of range")
+        vocabulary = Vocabulary.from_archive(archive)
+        index = NgramIndex.from_archive(archive, len(vocabulary), widths(settings["order"]))
+        return cls(
+            index, vocabulary, Tokenizer(**settings["tokenizer"]), dict(settings["training"])
+        )
+
+    def score_stream(
+        self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
+    ) -> Iterator[tuple[Batch, F64]]:
+        """`score_batch` in constant memory: some texts at a time, with their scores."""
+
+        def score(batch: Batch) -> tuple[Batch, F64, Totals]:
+            return batch, *self._score_texts(batch, bos, eos)
+
+        total = Totals()
+        with progress("scoring", None, " texts") as advance:
+            for batch, scores, totals in map_ordered(
+                score, batches(texts, _SCORING_BATCH_BYTES), threads
+            ):
+                total += totals
+                advance(len(scores))
+                yield batch, scores
+        total.remark_on_unknown_words()
+
+    def _score_texts(self, batch: Batch, bos: bool, eos: bool) -> tuple[F64, Totals]:
+        scored = self._scorer.score_batch(batch, bos, eos)
+        scores = scored.by_text()
+        without_sentences = np.diff(scored.text_ends, prepend=0) == 0
+        if without_sentences.any():
+            scores[without_sentences] = self._scorer.score_short(b"", bos, eos)
+        return scores, Totals.of(scored)
+
+    def _totals(self, batch: Batch) -> Totals:
+        return Totals.of(self._scorer.score_batch(batch, True, True))
+
+    def _tokens_of_word(self, word: str) -> list[str]:
+        if not isinstance(word, str):
+            raise TypeError(f"expected a word as str, not {type(word).__name__}")
+        listed = self._vocabulary.ids([word], STOP)[0] != STOP
+        return [word] if listed else self._tokenizer(word)
+
+    def _tokens_with_markers(self, text: str) -> list[str]:
+        if self._tokenizer.split == "spaces":
+            parts = [text]
+        else:
+            parts = _MARKER.split(text)
+        tokens: list[str] = []
+        for part in parts:
+            sentences = [[part]] if _MARKER.fullmatch(part) else self._tokenizer.sentences(part)
+            if len(sentences) > 1:
+                tokens = ["<s>"]
+            tokens += sentences[-1] if sentences else []
+        return tokens

@@ -1,0 +1,21 @@
+"""A back-off model's numbers, as columns of the index."""
+
+import numpy as np
+
+from ngramkit.counting.index import NgramIndex
+from ngramkit.runtime.arrays import F32
+
+# Both are float32 logarithms to base 10. The top level has no back-off weights.
+LOG_PROB, BACKOFF = 1, 2
+
+
+def widths(order: int) -> list[int]:
+    return [4] * (order - 1) + [2]
+
+
+def log_probs(index: NgramIndex, n: int) -> F32:
+    return index.levels[n - 1][:-1, LOG_PROB].view(np.float32)
+
+
+def backoffs(index: NgramIndex, n: int) -> F32:
+    return index.levels[n - 1][:-1, BACKOFF].view(np.float32)

@@ -1,0 +1,62 @@
+"""`load`: open any model or counts file, by what it holds and not by its name."""
+
+from pathlib import Path
+from typing import Any
+
+from ngramkit.counting.counts import NgramCounts
+from ngramkit.errors import FormatError, InputError
+from ngramkit.lm.model import LanguageModel
+from ngramkit.reading.files import read
+from ngramkit.storage.archive import MAGIC, read_archive
+from ngramkit.storage.atomic import StrPath
+from ngramkit.storage.saveable import Saveable
+from ngramkit.text.tokenizer import Tokenizer
+
+_KINDS: dict[str, type[Saveable]] = {kind.KIND: kind for kind in (LanguageModel, NgramCounts)}
+_KENLM_MAGIC = b"mmap lm "
+
+
+def load(
+    path: StrPath,
+    *,
+    tokenizer: Tokenizer | None = None,
+    encoding: str | None = None,
+    threads: int | None = None,
+) -> Any:
+    """Open what `save` wrote, or an ARPA model, which may be compressed.
+
+    `tokenizer` replaces a model's own; another toolkit's ARPA file expects pretokenized text.
+    `encoding` is that of an ARPA file.
+    """
+    magic = b""
+    if Path(path).is_file():  # What is read from a pipe would be gone.
+        with Path(path).open("rb") as stream:
+            magic = stream.read(len(MAGIC))
+    if magic == _KENLM_MAGIC:
+        raise FormatError(f"{path} is a KenLM binary; load the ARPA file that it was built from")
+    if magic == MAGIC:
+        loaded = _load_archive(path)
+    else:
+        from ngramkit.lm.arpa_reader import read_arpa
+
+        try:
+            loaded = read_arpa(read(path, encoding=encoding), threads)
+        except InputError as error:
+            raise FormatError(str(error)) from None
+    if tokenizer is None:
+        return loaded
+    if not isinstance(loaded, LanguageModel):
+        raise InputError(f"{path} holds {loaded.KIND}, whose tokenizer cannot be replaced")
+    return loaded.with_tokenizer(tokenizer)
+
+
+def _load_archive(path: StrPath) -> Saveable:
+    try:
+        archive = read_archive(path)
+        if archive.kind not in _KINDS:
+            raise FormatError(f"{path} holds {archive.kind!r}, which needs a newer ngramkit")
+        return _KINDS[archive.kind].from_archive(archive)
+    except FormatError:
+        raise
+    except (LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise FormatError(f"{path} is damaged ({error}); copy or save it again") from error

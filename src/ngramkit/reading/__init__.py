@@ -1,0 +1,1 @@
+"""Files, columns and iterables become batches of UTF-8 bytes."""

@@ -1,0 +1,76 @@
+"""The form in which text enters the engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ngramkit.errors import InputError
+from ngramkit.runtime.arrays import I64, U8
+
+BATCH_BYTES = 1 << 20
+MAX_TEXT_BYTES = 1 << 30  # Kernels hold byte and token positions in 32 bits.
+TOO_LONG = "is longer than 1 GiB, the limit for one text; split it into lines"
+
+# Kernels read 64 bytes at a time and do not look where the text ends.
+PADDING = bytes(128)
+LAST_LINE_END = b"\n" + PADDING
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Strings as valid UTF-8, each followed by a newline, and then `PADDING`.
+
+    String i and its newline are `data[offsets[i] : offsets[i + 1]]`. The strings are texts, unless
+    `token_counts` is given: then they are tokens, and text j has `token_counts[j]` of them.
+    """
+
+    data: U8
+    offsets: I64
+    token_counts: I64 | None = None
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1 if self.token_counts is None else len(self.token_counts)
+
+    @property
+    def size(self) -> int:
+        return int(self.offsets[-1])
+
+    @classmethod
+    def of_strings(cls, strings: Sequence[str], token_counts: I64 | None = None) -> "Batch":
+        joined = "\n".join([*strings, PADDING.decode()])
+        data = joined.encode()
+        if len(data) > MAX_TEXT_BYTES + 4 * BATCH_BYTES:
+            raise InputError(f"a text {TOO_LONG}")
+        batch = cls.of_lines(data)
+        offsets = batch.offsets
+        if len(batch) != len(strings):  # Some hold newlines of their own.
+            offsets = np.cumsum([0, *(len(string.encode()) + 1 for string in strings)])
+        return cls(batch.data, offsets, token_counts)
+
+    @classmethod
+    def of_string(cls, string: str) -> "Batch":
+        """`of_strings([string])`, in less time."""
+        data = string.encode() + LAST_LINE_END
+        if len(data) > MAX_TEXT_BYTES:
+            raise InputError(f"a text {TOO_LONG}")
+        return cls(np.frombuffer(data, np.uint8), np.array((0, len(data) - len(PADDING))))
+
+    @classmethod
+    def of_lines(cls, padded: bytes) -> "Batch":
+        data = np.frombuffer(padded, np.uint8)
+        return cls(data, np.concatenate(([0], np.flatnonzero(data == ord("\n")) + 1)))
+
+    def part(self, start: int, stop: int) -> "Batch":
+        """A padded copy of some of the strings."""
+        first, last = self.offsets[start], self.offsets[stop]
+        data = np.concatenate((self.data[first:last], np.frombuffer(PADDING, np.uint8)))
+        return Batch(data, self.offsets[start : stop + 1] - first)
+
+    def strings(self) -> list[str]:
+        lines = str(self.data.data[: self.size], "utf-8").split("\n")[:-1]
+        count = len(self.offsets) - 1
+        return lines if len(lines) == count else [self.string(number) for number in range(count)]
+
+    def string(self, number: int) -> str:
+        return self.data[self.offsets[number] : self.offsets[number + 1] - 1].tobytes().decode()

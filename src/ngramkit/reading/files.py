@@ -1,0 +1,161 @@
+"""Text files, compressed or not, streamed as batches of lines."""
+
+import codecs
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from xopen import xopen
+
+from ngramkit.errors import InputError, warn
+from ngramkit.reading.batch import BATCH_BYTES, MAX_TEXT_BYTES, PADDING, TOO_LONG, Batch
+from ngramkit.runtime.progress import progress
+
+STDIN = "-"
+
+# Unrestricted detectors take ordinary Western files for MacRoman, cp1250 or Big5.
+_DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+
+
+@dataclass(frozen=True)
+class TextFiles:
+    """The lines of some files, each line a text. It can be iterated more than once."""
+
+    paths: tuple[str, ...]
+    encoding: str | None = None
+
+    def __iter__(self) -> Iterator[str]:
+        for batch in self.batches():
+            yield from (line.removesuffix("\r") for line in batch.strings())
+
+    def batches(self) -> Iterator[Batch]:
+        for path in self.paths:
+            yield from _batches(path, self.encoding)
+
+
+def read(*paths: str | os.PathLike[str], encoding: str | None = None) -> TextFiles:
+    """The lines of text files, as `texts` for any function. `-` is standard input.
+
+    Files may be compressed. UTF-8, UTF-16 and Windows-1252 need no `encoding`.
+    """
+    if encoding is not None:
+        try:
+            " ".encode(encoding)
+        except LookupError:
+            raise InputError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
+    files = TextFiles(tuple(map(os.fspath, paths)), encoding)
+    for path in files.paths:
+        if path != STDIN:
+            Path(path).stat()  # A mistyped name fails before any work is done.
+    return files
+
+
+def file_name(path: str) -> str:
+    return "standard input" if path == STDIN else path
+
+
+def _batches(path: str, encoding: str | None) -> Iterator[Batch]:
+    lines = 0
+    try:
+        for padded in _whole_lines(_as_utf8(_blocks(path), encoding, path), path):
+            batch = Batch.of_lines(padded)
+            lines += len(batch)
+            yield batch
+    except _UndecodableError as fault:
+        raise InputError(
+            f"{file_name(path)}, line {lines + fault.lines_before + 1}: {fault}; repair the file, "
+            "or name its encoding with --encoding (in Python, encoding=)"
+        ) from None
+
+
+def _blocks(path: str) -> Iterator[bytes]:
+    """The file's bytes, decompressed."""
+    with ExitStack() as stack:
+        file = stack.enter_context(open(0 if path == STDIN else path, "rb", closefd=path != STDIN))  # noqa: PTH123
+        size = os.fstat(file.fileno()).st_size if file.seekable() else None
+        advance = stack.enter_context(progress("reading", size, "B"))
+        done = 0
+        try:
+            stream = stack.enter_context(xopen(file, "rb", threads=0))
+            while block := stream.read(BATCH_BYTES):
+                position = file.tell() if size else done + len(block)
+                advance(position - done)
+                done = position
+                yield block
+        except Exception as error:  # Each decompressor has its own classes.
+            if isinstance(error, MemoryError) or getattr(error, "errno", None):
+                raise
+            raise InputError(
+                f"{file_name(path)} is cut off or damaged ({error}); copy it again"
+            ) from error
+
+
+class _UndecodableError(Exception):
+    def __init__(self, error: UnicodeDecodeError, encoding: str) -> None:
+        super().__init__(f"byte 0x{error.object[error.start]:02X} is not valid {encoding.upper()}")
+        before = error.object[: error.start].decode(encoding, "replace")
+        self.lines_before = before.count("\n") or before.count("\r")
+
+
+def _as_utf8(blocks: Iterable[bytes], encoding: str | None, path: str) -> Iterator[bytes]:
+    """Valid UTF-8, once joined. If no encoding is given, the first block beyond ASCII tells it."""
+    decoder = None
+    try:
+        for block in blocks:
+            if decoder is None and encoding is None and block.isascii():
+                yield block
+                continue
+            if decoder is None:
+                encoding = codecs.lookup(encoding or _detect_encoding(block, path)).name
+                decoder = codecs.getincrementaldecoder(encoding)()
+            text = decoder.decode(block)
+            yield block if encoding == "utf-8" else text.encode()
+        if decoder:
+            yield decoder.decode(b"", final=True).encode()
+    except UnicodeDecodeError as error:
+        raise _UndecodableError(error, encoding or "utf-8") from None
+
+
+def _detect_encoding(block: bytes, path: str) -> str:
+    """UTF-8, unless the block is plainly something else."""
+    try:
+        codecs.utf_8_decode(block)
+    except UnicodeDecodeError:
+        from charset_normalizer import from_bytes
+
+        guess = from_bytes(block, cp_isolation=_DETECTED_ENCODINGS).best()
+        # Damaged UTF-8 can pass for Windows-1252, but has sound UTF-8 letters beside the damage.
+        if guess and (guess.bom or block.decode(errors="ignore").isascii()):
+            warn(f"{file_name(path)} is not UTF-8; reading it as {guess.encoding}")
+            return guess.encoding
+    return "utf-8"
+
+
+def _whole_lines(blocks: Iterable[bytes], path: str) -> Iterator[bytes]:
+    """Cut at line ends, and pad. A lone CR ends a line only in a file that does not use LF."""
+    unfinished: list[bytes] = []
+    line_end = None
+    for block in blocks:
+        if line_end is None:
+            if unfinished and unfinished[-1].endswith(b"\r"):  # Half of a CRLF, perhaps.
+                block = unfinished.pop() + block
+            if b"\n" in block or b"\r" in block[:-1]:
+                line_end = b"\n" if b"\n" in block else b"\r"
+        if line_end == b"\r":
+            block = block.replace(b"\r", b"\n")
+        end = block.rfind(b"\n") + 1
+        if end:
+            yield _padded(*unfinished, memoryview(block)[:end])
+            unfinished = []
+        if end < len(block):
+            unfinished.append(block[end:])
+        if sum(map(len, unfinished)) > MAX_TEXT_BYTES:
+            raise InputError(f"a line of {file_name(path)} {TOO_LONG}")
+    if any(part.removeprefix(codecs.BOM_UTF8) for part in unfinished):
+        yield _padded(*unfinished, b"\n")
+
+
+def _padded(*parts: bytes | memoryview) -> bytes:
+    return b"".join([*parts, PADDING]).removeprefix(codecs.BOM_UTF8)

@@ -1,0 +1,117 @@
+"""Everything that may be passed as `texts`, streamed as batches."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from ngramkit.errors import InputError
+from ngramkit.reading.batch import BATCH_BYTES, Batch
+from ngramkit.reading.files import TextFiles, read
+
+Text = str | Sequence[str]  # raw, or a list of tokens
+Texts = Iterable[Text | None] | os.PathLike[str]
+
+_TOKEN_LISTS = (list, tuple, np.ndarray)
+_BYTES_PER_TOKEN = 6
+_MAX_DRAW = 512  # texts taken from an iterator before their size is looked at
+
+
+def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
+    """Batches of about `size` bytes. Missing values become empty texts."""
+    if isinstance(texts, os.PathLike):
+        texts = read(texts)
+    if isinstance(texts, TextFiles):
+        yield from texts.batches()
+        return
+    if isinstance(texts, str | bytes):
+        raise TypeError(
+            "expected several texts, not one string: pass [text], or Path(name) for a file"
+        )
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        raise TypeError("expected texts, not a table: pass one column, such as table['text']")
+    seen = 0
+    for group in _groups(values_of(texts), size):
+        yield _batch(group, seen)
+        seen += len(group)
+
+
+def values_of(column: Iterable[Any]) -> Iterable[Any]:
+    """The Python values of an iterable or of a NumPy, pandas, Polars or Arrow column."""
+    for method in ("to_pylist", "to_list", "tolist"):
+        if hasattr(column, method):
+            values: list[Any] = getattr(column, method)()
+            return values
+    return column
+
+
+def is_missing(value: object) -> bool:
+    """None, NaN, or pandas' NA."""
+    if isinstance(value, float):
+        return value != value
+    return value is None or type(value).__name__ in ("NAType", "NaTType")
+
+
+def _groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    texts = iter(texts)
+    group: list[Any] = []
+    filled, draw = 0, 1
+    while drawn := list(islice(texts, draw)):
+        try:
+            lengths = list(map(len, drawn))
+        except TypeError:
+            lengths = [len(text) if hasattr(text, "__len__") else 0 for text in drawn]
+        scale = _BYTES_PER_TOKEN if isinstance(drawn[0], _TOKEN_LISTS) else 1
+        total = (sum(lengths) + len(drawn)) * scale
+        draw = max(1, min(2 * draw, _MAX_DRAW, size * len(drawn) // (4 * total)))
+        if total <= size:
+            pieces = [(drawn, total)]
+        else:
+            pieces = [([text], n * scale + 1) for text, n in zip(drawn, lengths, strict=True)]
+        for piece, piece_size in pieces:
+            group += piece
+            filled += piece_size
+            if filled >= size:
+                yield group
+                group, filled = [], 0
+    if group:
+        yield group
+
+
+def _batch(texts: list[Any], seen: int) -> Batch:
+    try:
+        return Batch.of_strings(texts)
+    except (TypeError, UnicodeEncodeError):
+        pass
+    kind = type(next((text for text in texts if not is_missing(text)), ""))
+    try:
+        if not issubclass(kind, _TOKEN_LISTS):
+            return Batch.of_strings(["" if is_missing(text) else text for text in texts])
+        lists = [() if is_missing(text) else text for text in texts]
+        if all(isinstance(tokens, _TOKEN_LISTS) for tokens in lists):
+            counts = np.fromiter(map(len, lists), np.int64, len(lists))
+            return Batch.of_strings(list(chain.from_iterable(lists)), counts)
+    except (TypeError, UnicodeEncodeError):
+        pass
+    raise _fault(texts, seen)
+
+
+def _fault(texts: list[Any], seen: int) -> Exception:
+    for number, text in enumerate(texts, seen):
+        if is_missing(text):
+            continue
+        for string in text if isinstance(text, _TOKEN_LISTS) else [text]:
+            if isinstance(string, os.PathLike):
+                return TypeError(f"texts[{number}] is a path: for several files, pass read(*paths)")
+            if not isinstance(string, str):
+                return TypeError(f"texts[{number}]: expected str, not {type(string).__name__}")
+            try:
+                string.encode()
+            except UnicodeEncodeError as error:
+                return InputError(
+                    f"texts[{number}] holds half a surrogate pair at position {error.start}; "
+                    "decode its source with the right encoding"
+                )
+    return TypeError("texts mixes strings and token lists: pass one kind")

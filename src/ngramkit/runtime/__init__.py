@@ -1,0 +1,1 @@
+"""Compiled kernels, threads and progress: nothing here knows about n-grams."""

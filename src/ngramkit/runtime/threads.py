@@ -1,0 +1,75 @@
+"""Run kernels on threads. Results come in the order of their tasks, whatever the thread count."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import chain, islice
+from numbers import Integral
+from typing import Generic, TypeVar
+
+from ngramkit.errors import InputError
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+# Array elements per task: some milliseconds of work, on temporaries that fit the cache.
+TASK_SIZE = 1 << 17
+
+
+def thread_count(threads: int | None) -> int:
+    """Check the user's choice. The default is the cores that this process may use."""
+    if threads is None:
+        if hasattr(os, "sched_getaffinity"):
+            return len(os.sched_getaffinity(0))
+        return os.cpu_count() or 1
+    if not isinstance(threads, Integral) or threads < 1:
+        raise InputError(f"threads must be a whole number of at least 1, not {threads!r}")
+    return int(threads)
+
+
+def map_ordered(
+    work: Callable[[_Task], _Result], tasks: Iterable[_Task], threads: int | None
+) -> Iterator[_Result]:
+    """Like `map`, on threads. It reads only a few tasks ahead, so streams stay streams."""
+    threads = thread_count(threads)
+    tasks = iter(tasks)
+    first = list(islice(tasks, 2))
+    if threads == 1 or len(first) < 2:
+        yield from map(work, chain(first, tasks))
+        return
+    # A pool per call leaves no threads behind, which keeps forking safe.
+    pool = ThreadPoolExecutor(threads, "ngramkit")
+    pending: deque[Future[_Result]] = deque()
+    try:
+        for task in chain(first, tasks):
+            pending.append(pool.submit(work, task))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    except KeyboardInterrupt:
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    except BaseException:
+        pool.shutdown(cancel_futures=True)
+        raise
+    pool.shutdown()
+
+
+def run_all(work: Callable[[_Task], object], tasks: Iterable[_Task], threads: int | None) -> None:
+    """Do `work` on every task, for its effect."""
+    deque(map_ordered(work, tasks, threads), maxlen=0)
+
+
+def slices(size: int, step: int = TASK_SIZE) -> list[slice]:
+    """Cut `range(size)` into tasks."""
+    return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+class PerThread(threading.local, Generic[_Result]):
+    """`value` is made once in each thread. Buffers kept this way spare the page faults."""
+
+    def __init__(self, make: Callable[[], _Result]) -> None:
+        self.value = make()

@@ -1,0 +1,1 @@
+"""Batches of bytes become a corpus of token ids."""

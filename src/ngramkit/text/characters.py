@@ -1,0 +1,94 @@
+"""What each Unicode character is to the tokenizer, and how kernels read UTF-8."""
+
+from functools import cache
+
+import numpy as np
+
+from ngramkit.runtime.arrays import U8
+from ngramkit.runtime.jit import inlined
+
+# The kinds up to MARK make up words; those from SYMBOL on are punctuation.
+(
+    LOWER,  # also the letters of scripts without case
+    UPPER,
+    DIGIT,
+    MARK,  # belongs to the character before it
+    SPACE,
+    IDEOGRAPH,  # a token by itself
+    SYMBOL,
+    EMOJI,
+    FLAG_HALF,
+    APOSTROPHE,
+    CLOSER,  # a quote or bracket that may follow the end of a sentence
+    COMMA,
+    PERIOD,
+    TERMINATOR,  # ends a sentence before a space
+    FULL_TERMINATOR,  # ends a sentence at once
+) = range(15)
+
+# Later rows overrule earlier ones, and a character in none is a SYMBOL.
+_KINDS = {
+    LOWER: r"\p{L}\p{Nl}\p{No}\p{Pc}",
+    UPPER: r"\p{Lu}\p{Lt}",
+    DIGIT: r"\p{Nd}",
+    IDEOGRAPH: r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰ〆]--\p{S}",
+    SPACE: r"\s\p{Cc}\u200b",
+    MARK: r"\p{Word_Break=Extend}\p{Word_Break=Format}\u200d",
+    EMOJI: r"\p{Extended_Pictographic}--\p{L}",
+    FLAG_HALF: r"\U0001f1e6-\U0001f1ff",
+    CLOSER: r"\p{Pe}\p{Pf}\p{Pi}\"",
+    APOSTROPHE: "'’ʼ",
+    COMMA: ",٫٬",
+    TERMINATOR: r"\p{Sentence_Terminal}…",
+    PERIOD: ".．",
+    FULL_TERMINATOR: "。｡！？",
+}
+_ASSIGNED_PLANES = (range(0x40000), range(0xE0000, 0xE1000))
+
+
+@cache
+def character_kinds() -> U8:
+    """The kind of every code point."""
+    import regex
+
+    kinds = np.full(0x110000, SYMBOL, np.uint8)
+    for planes in _ASSIGNED_PLANES:
+        codes = np.arange(planes.start, planes.stop, dtype="<u4")
+        characters = codes.tobytes().decode("utf-32-le", "surrogatepass")
+        for kind, members in _KINDS.items():
+            for run in regex.finditer(f"(?V1)[{members}]+", characters):
+                kinds[planes.start + run.start() : planes.start + run.end()] = kind
+    return kinds
+
+
+@inlined
+def decode(text: U8, at: int) -> tuple[int, int]:
+    """The code point that starts at `at`, and where it ends."""
+    lead = np.int64(text[at])
+    if lead < 0x80:
+        return lead, at + 1
+    code = (lead << 6) | (np.int64(text[at + 1]) & 0x3F)
+    if lead < 0xE0:
+        return code & 0x7FF, at + 2
+    code = (code << 6) | (np.int64(text[at + 2]) & 0x3F)
+    if lead < 0xF0:
+        return code & 0xFFFF, at + 3
+    return ((code << 6) | (np.int64(text[at + 3]) & 0x3F)) & 0x1FFFFF, at + 4
+
+
+@inlined
+def kind_at(kinds: U8, text: U8, at: int) -> tuple[int, int]:
+    """The kind of the character that starts at `at`, and where it ends."""
+    code, end = decode(text, at)
+    return np.int64(kinds[code]), end
+
+
+@inlined
+def kind_before(kinds: U8, text: U8, at: int) -> tuple[int, int]:
+    """The kind of the character that ends at `at`, and where it starts."""
+    if at == 0:
+        return SPACE, at
+    at -= 1
+    while text[at] & 0xC0 == 0x80:
+        at -= 1
+    return kind_at(kinds, text, at)[0], at

@@ -1,0 +1,246 @@
+"""Words and their ids, in order of first appearance."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ngramkit.reading.batch import PADDING, Batch
+from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out
+from ngramkit.runtime.intrinsics import load_8_bytes, store_8_bytes
+from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.storage.archive import Archive, Arrays, require
+
+# Every vocabulary starts with these. STOP is the empty word: no n-gram holds it.
+RESERVED = ("", "<unk>", "<s>", "</s>")
+STOP, UNK, BOS, EOS = range(4)
+
+_KEY_BYTES = 15  # A word of up to this size is its own key, so one comparison finds it.
+_SLOTS_PER_WORD = 4
+_SPARE, _NEWLINE = len(PADDING), ord("\n")
+_LOW_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
+_ODD_A, _ODD_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
+_HALF, _TOP_BYTE, _LONG = np.uint64(32), np.uint64(56), np.uint64(0xFF << 56)
+
+
+class WordTable(NamedTuple):
+    slots: Out[U32]  # open addressing: a word's id, or 0 where empty
+    keys: Out[U64]  # two numbers a word
+    data: Out[U8]  # data and offsets are laid out as in a Batch
+    offsets: Out[I64]
+
+
+class Words(NamedTuple):
+    """Word i is `text[starts[i] : ends[i]]`. The text is padded."""
+
+    text: U8
+    starts: U32
+    ends: U32
+
+    @classmethod
+    def of(cls, batch: Batch) -> "Words":
+        offsets = batch.offsets.astype(np.uint32)
+        return cls(batch.data, offsets[:-1], offsets[1:] - np.uint32(1))
+
+
+class Vocabulary:
+    """Any number of threads may look words up, but only while none adds words."""
+
+    def __init__(self, words: Sequence[str] = ()) -> None:
+        self.size = 1
+        self.table = WordTable(
+            np.zeros(_SLOTS_PER_WORD, np.uint32),
+            np.zeros(2, np.uint64),
+            np.frombuffer(b"\n" + PADDING, np.uint8).copy(),
+            np.array([0, 1]),
+        )
+        self.add(Words.of(Batch.of_strings([*RESERVED, *words])))
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, token: int) -> str:
+        return self.batch().string(token)
+
+    def batch(self, start: int = 0, stop: int | None = None) -> Batch:
+        """The words with ids from `start` to `stop`, without a copy."""
+        offsets = self.table.offsets[start : (self.size if stop is None else stop) + 1]
+        return Batch(self.table.data[offsets[0] :], offsets - offsets[0] if start else offsets)
+
+    def words(self, start: int = 0, stop: int | None = None) -> Words:
+        return Words.of(self.batch(start, stop))
+
+    def strings(self) -> list[str]:
+        return self.batch().strings()
+
+    def add(self, words: Words, out: U32 | None = None) -> U32:
+        """The words' ids. New words get the next ones."""
+        ids = np.empty(len(words.starts), np.uint32) if out is None else out[: len(words.starts)]
+        done = 0
+        while True:
+            done, self.size = _add(self.table, self.size, *words, ids, done)
+            if done == len(ids):
+                return ids
+            self.reserve(1, int(words.ends[done] - words.starts[done]) + 1)
+
+    def find(self, words: Words, missing: int = UNK, out: U32 | None = None) -> U32:
+        """The words' ids, or `missing`."""
+        ids = np.empty(len(words.starts), np.uint32) if out is None else out[: len(words.starts)]
+        find_words(self.table, *words, missing, ids)
+        return ids
+
+    def ids(self, words: Sequence[str], missing: int = UNK) -> U32:
+        return self.find(Words.of(Batch.of_strings(words)), missing)
+
+    def subset(self, keep: U32) -> tuple["Vocabulary", U32]:
+        """A vocabulary of the given ids, and each old id's new one (UNK for those left out)."""
+        text, starts, ends = self.words()
+        smaller, new_ids = Vocabulary(), np.full(self.size, UNK, np.uint32)
+        new_ids[: len(RESERVED)] = range(len(RESERVED))
+        new_ids[keep] = smaller.add(Words(text, starts[keep], ends[keep]))
+        return smaller, new_ids
+
+    def reserve(self, words: int, size: int) -> None:
+        """Make room for more words, of `size` bytes in all."""
+        slots, keys, data, offsets = self.table
+        needed = offsets[self.size] + size + len(PADDING)
+        if needed > len(data):
+            data = np.concatenate((data, np.zeros(2 * needed + 4096 - len(data), np.uint8)))
+        if self.size + words >= len(offsets):
+            capacity = max(256, 1 << (self.size + words - 1).bit_length())
+            keys, offsets = np.empty(2 * capacity, np.uint64), np.empty(capacity + 1, np.int64)
+            keys[: 2 * self.size] = self.table.keys[: 2 * self.size]
+            offsets[: self.size + 1] = self.table.offsets[: self.size + 1]
+            slots = np.zeros(_SLOTS_PER_WORD * capacity, np.uint32)
+            _refill_slots(slots, keys, self.size)
+        self.table = WordTable(slots, keys, data, offsets)
+
+    def to_arrays(self) -> Arrays:
+        batch = self.batch()
+        return {"words": batch.data[: batch.size], "word_offsets": batch.offsets}
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> "Vocabulary":
+        data, offsets = archive.array("words", np.uint8), archive.array("word_offsets", np.int64)
+        require(offsets[0] == 0 and offsets[-1] == len(data) < 1 << 32, "words are missing")
+        require((offsets[1:] > offsets[:-1]).all(), "the words are out of order")
+        require((data[offsets[1:] - 1] == ord("\n")).all(), "the words overlap")
+        text = data.tobytes()
+        text.decode()
+        vocabulary = cls()
+        vocabulary.reserve(len(offsets), len(data))
+        ids = vocabulary.add(Words.of(Batch(np.frombuffer(text + PADDING, np.uint8), offsets)))
+        require(np.array_equal(ids, np.arange(len(vocabulary))), "a word stands twice")
+        return vocabulary
+
+
+@inlined
+def _mix(a: Bits, b: Bits) -> Bits:
+    mixed = a * _ODD_A + b * _ODD_B
+    return (mixed ^ (mixed >> _HALF)) * _ODD_A
+
+
+@inlined
+def _part(text: U8, at: int, end: int) -> Bits:
+    """The next 8 bytes, but none from `end` on."""
+    return load_8_bytes(text, at) & _LOW_BYTES[min(max(end - at, 0), 8)]
+
+
+@inlined
+def _key(text: U8, start: int, end: int) -> tuple[Bits, Bits]:
+    """A short word's bytes and length, or a long word's first bytes and a hash of the rest."""
+    head, tail = _part(text, start, end), _part(text, start + 8, end)
+    if end - start <= _KEY_BYTES:
+        return head, tail | (np.uint64(end - start) << _TOP_BYTE)
+    for at in range(start + 16, end, 8):
+        tail = _mix(tail, _part(text, at, end))
+    return head, _mix(tail, head) | _LONG
+
+
+@inlined
+def _home(head: Bits, tail: Bits, slots: int) -> int:
+    return np.int64(_mix(head, tail) >> _HALF) & (slots - 1)
+
+
+@inlined
+def _spelled_so(table: WordTable, token: int, text: U8, start: int, end: int) -> bool:
+    shift = table.offsets[token] - start
+    if table.offsets[token + 1] - 1 != end + shift:
+        return False
+    difference = np.uint64(0)
+    for at in range(start + 8, end, 8):
+        difference |= _part(text, at, end) ^ _part(table.data, at + shift, end + shift)
+    return not difference
+
+
+@inlined
+def _slot_of(table: WordTable, text: U8, start: int, end: int) -> int:
+    """The slot that holds the word, or the empty one where it belongs."""
+    head, tail = _key(text, start, end)
+    slot = _home(head, tail, len(table.slots))
+    while True:
+        token = np.int64(table.slots[slot])
+        same_key = (table.keys[2 * token] == head) & (table.keys[2 * token + 1] == tail)
+        if same_key and (end - start <= _KEY_BYTES or _spelled_so(table, token, text, start, end)):
+            return slot
+        if token == STOP:
+            return slot
+        slot = (slot + 1) & (len(table.slots) - 1)
+
+
+@inlined
+def find_word(table: WordTable, text: U8, start: int, end: int) -> int:
+    """The word's id, or STOP."""
+    return np.int64(table.slots[_slot_of(table, text, start, end)])
+
+
+@kernel
+def find_words(
+    table: WordTable, text: U8, starts: U32, ends: U32, missing: int, ids: Out[U32]
+) -> None:
+    for i in range(len(starts)):
+        token = find_word(table, text, starts[i], ends[i])
+        ids[i] = token if token != STOP else missing
+
+
+@inlined
+def copy_bytes(source: U8, start: int, end: int, target: Out[U8], at: int) -> int:
+    """Return where the copy ends. Up to 16 bytes after it are overwritten."""
+    store_8_bytes(target, at, load_8_bytes(source, start))
+    store_8_bytes(target, at + 8, load_8_bytes(source, start + 8))
+    done = 16
+    while done < end - start:
+        store_8_bytes(target, at + done, load_8_bytes(source, start + done))
+        done += 8
+    return at + end - start
+
+
+@kernel
+def _add(
+    table: WordTable, size: int, text: U8, starts: U32, ends: U32, ids: Out[U32], first: int
+) -> tuple[int, int]:
+    """Return how many words are done, which is fewer than all if room ran out, and the new size."""
+    for i in range(first, len(starts)):
+        start, end = np.int64(starts[i]), np.int64(ends[i])
+        slot = _slot_of(table, text, start, end)
+        if table.slots[slot] == STOP and end > start:
+            at = table.offsets[size]
+            if size + 1 == len(table.offsets) or at + end - start + _SPARE >= len(table.data):
+                return i, size
+            at = copy_bytes(text, start, end, table.data, at)
+            table.data[at] = _NEWLINE
+            table.offsets[size + 1] = at + 1
+            table.keys[2 * size], table.keys[2 * size + 1] = _key(text, start, end)
+            table.slots[slot] = size
+            size += 1
+        ids[i] = table.slots[slot]
+    return len(starts), size
+
+
+@kernel
+def _refill_slots(slots: Out[U32], keys: U64, size: int) -> None:
+    for token in range(1, size):
+        slot = _home(keys[2 * token], keys[2 * token + 1], len(slots))
+        while slots[slot] != STOP:
+            slot = (slot + 1) & (len(slots) - 1)
+        slots[slot] = token

@@ -1,0 +1,113 @@
+"""Plain, slow definitions that the engine is compared with. They share no code with it."""
+
+import math
+import random
+import re
+import warnings
+from collections import Counter, defaultdict
+from pydoc_data.topics import topics
+
+import ngramkit as nk
+
+PRETOKENIZED = nk.Tokenizer.pretokenized()
+
+
+def python_manual():
+    paragraphs = {part for text in topics.values() for part in text.lower().split("\n\n")}
+    lines = sorted(" ".join(re.findall(r"\w+|[^\w\s]", part)) for part in paragraphs)
+    random.Random(0).shuffle(lines)
+    return [line for line in lines if line]
+
+
+def zipf_lines(lines, words, seed=0):
+    rng = random.Random(seed)
+    return [
+        " ".join(f"w{int(words ** rng.random())}" for _ in range(rng.randrange(25)))
+        for _ in range(lines)
+    ]
+
+
+def train_small(texts, order, **options):
+    """Train on a text so small that the remark on fallback discounts is to be expected."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "the text is too small")
+        return nk.LanguageModel.train(texts, order, **options)
+
+
+def counter(sentences, orders):
+    return Counter(
+        tuple(tokens[at : at + n])
+        for tokens in sentences
+        for n in orders
+        for at in range(len(tokens) - n + 1)
+    )
+
+
+class KneserNey:
+    """Interpolated modified Kneser-Ney, straight from its formulas."""
+
+    def __init__(self, sentences, order, prune=None):
+        raw = counter([["<s>", *tokens, "</s>"] for tokens in sentences], range(1, order + 1))
+        before = Counter(ngram[1:] for ngram in raw)
+        self.adjusted = {
+            ngram: count if len(ngram) == order or ngram[0] == "<s>" else before[ngram]
+            for ngram, count in raw.items()
+            if ngram != ("<s>",)
+        }
+        prune = prune or [0] * order
+        self.kept = {ngram for ngram in raw if raw[ngram] > prune[len(ngram) - 1]}
+        self.kept |= {("<unk>",), ("<s>",), ("</s>",)}
+        self.words = sorted(g[0] for g in self.kept if len(g) == 1 and g != ("<s>",))
+        self.discounts = {n: self._discounts(n) for n in range(1, order + 1)}
+        self.following = defaultdict(list)
+        for ngram in self.adjusted:
+            self.following[ngram[:-1]].append(ngram)
+
+    def _discounts(self, n):
+        t = Counter(count for ngram, count in self.adjusted.items() if len(ngram) == n)
+        if t[1] and t[2] and t[3]:
+            y = t[1] / (t[1] + 2 * t[2])
+            found = [k - (k + 1) * y * t[k + 1] / t[k] for k in (1, 2, 3)]
+            if min(found) > 1e-9:
+                return [0, *found]
+        return [0, 0.5, 1, 1.5]
+
+    def _own(self, ngram):
+        count = self.adjusted.get(ngram, 0) if ngram in self.kept else 0
+        return count and count - self.discounts[len(ngram)][min(count, 3)]
+
+    def prob(self, word, context):
+        lower = self.prob(word, context[1:]) if context else 1 / len(self.words)
+        if context not in self.following:
+            return lower
+        total = sum(self.adjusted[ngram] for ngram in self.following[context])
+        left_over = total - sum(map(self._own, self.following[context]))
+        return (self._own((*context, word)) + left_over * lower) / total
+
+    def score(self, tokens):
+        known = ["<s>", *(token if token in self.words else "<unk>" for token in tokens), "</s>"]
+        return sum(math.log10(self.prob(known[i], tuple(known[:i]))) for i in range(1, len(known)))
+
+
+def parse_arpa(text):
+    """Each n-gram's log probability and back-off weight."""
+    entries, n = {}, 0
+    for line in text.rpartition("\\data\\")[2].split("\n"):
+        if heading := re.fullmatch(r"\\(\d+)-grams:", line.strip()):
+            n = int(heading[1])
+        elif n and len(fields := line.split()) > n:
+            entries[tuple(fields[1 : n + 1])] = float(fields[0]), float([*fields, 0][n + 1])
+    return entries
+
+
+def back_off_score(entries, tokens):
+    def log_prob(ngram):
+        if ngram in entries:
+            return min(entries[ngram][0], 0)
+        if len(ngram) == 1:
+            return entries.get(("<unk>",), [-100])[0]
+        return entries.get(ngram[:-1], [0, 0])[1] + log_prob(ngram[1:])
+
+    known = ["<s>", *(token if (token,) in entries else "<unk>" for token in tokens), "</s>"]
+    order = max(map(len, entries))
+    return sum(log_prob(tuple(known[: i + 1][-order:])) for i in range(1, len(known)))

@@ -1,0 +1,88 @@
+import mmap
+import pickle
+import random
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import ngramkit as nk
+from ngramkit.storage.archive import write_archive
+from oracles import train_small
+
+TEXTS = ["a b c d e f g", "a c a d a e a f a g"]
+
+
+@pytest.fixture(params=["model", "counts"])
+def saved(request, tmp_path):
+    made = train_small(TEXTS, 3) if request.param == "model" else nk.count(TEXTS, (1, 3), by=[1, 2])
+    made.save(tmp_path / "saved.ngk")
+    return tmp_path / "saved.ngk"
+
+
+def test_a_loaded_model_is_mapped_and_the_same(model, manual, tmp_path):
+    model.save(tmp_path / "model.ngk")
+    loaded = nk.load(str(tmp_path / "model.ngk"))
+    assert loaded.info() == model.info()
+    assert (loaded.score_batch(manual[1]) == model.score_batch(manual[1])).all()
+    assert isinstance(loaded.to_archive().arrays["level2"].base.base.obj, mmap.mmap)
+
+
+def test_a_model_outlives_the_replacement_of_its_file(model, manual, tmp_path):
+    model.save(tmp_path / "model.ngk")
+    loaded = nk.load(tmp_path / "model.ngk")
+    train_small(TEXTS, 2).save(tmp_path / "model.ngk")
+    assert loaded.perplexity(manual[1]) == model.perplexity(manual[1])
+
+
+@pytest.mark.filterwarnings("ignore:.*not UTF-8")
+def test_every_cut_and_every_changed_byte_is_refused(saved):
+    whole = saved.read_bytes()
+    cuts = [whole[:size] for size in range(len(whole))]
+    changes = [whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :] for at in range(len(whole))]
+    for damaged in [*cuts, *changes, whole + b"\0"]:
+        saved.unlink()
+        saved.write_bytes(damaged)
+        with pytest.raises(nk.FormatError, match=r"saved\.ngk"):
+            nk.load(saved)
+
+
+def test_a_newer_file_asks_for_an_upgrade(saved):
+    archive, whole = nk.load(saved).to_archive(), saved.read_bytes()
+    write_archive(replace(archive, kind="oracle"), saved)
+    with pytest.raises(nk.FormatError, match="newer ngramkit"):
+        nk.load(saved)
+    saved.write_bytes(whole[:8] + b"\2" + whole[9:])
+    with pytest.raises(nk.FormatError, match=r"file format 2, newer .* upgrade"):
+        nk.load(saved)
+
+
+@pytest.mark.filterwarnings("ignore:.*not UTF-8")
+def test_a_pickle_is_not_opened(tmp_path):
+    (tmp_path / "model.ngk").write_bytes(pickle.dumps(train_small(TEXTS, 2)))
+    with pytest.raises(nk.FormatError, match="not a file saved by ngramkit"):
+        nk.load(tmp_path / "model.ngk")
+
+
+def test_malformed_arrays_under_a_right_checksum_never_reach_a_kernel(saved):
+    archive, rng, refused = nk.load(saved).to_archive(), random.Random(0), 0
+    for _ in range(600):
+        name = rng.choice(list(archive.arrays))
+        array = archive.arrays[name].copy()
+        if rng.random() < 0.2:
+            array = array[: rng.randrange(len(array))]
+        else:
+            value = np.array(rng.choice([0, 1, 5, 9, 200, 2**31, -1])).astype(array.dtype)
+            array.reshape(-1)[rng.randrange(array.size)] = value
+        write_archive(replace(archive, arrays=archive.arrays | {name: array}), saved)
+        try:
+            loaded = nk.load(saved)
+        except nk.FormatError:
+            refused += 1
+        else:  # Bounds are checked in tests, so a stray read would raise.
+            if isinstance(loaded, nk.LanguageModel):
+                loaded.score(" ".join(TEXTS))
+            else:
+                loaded.top(None)
+                list(loaded.items())
+    assert refused > 200
