@@ -5,9 +5,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from oracles import train_small
 
 import ngramkit as nk
-from oracles import train_small
 
 TEXTS = ["a b", None, "", "b c\nd"]
 TOKENS = [["a", "b"], None, [], ["b", "c"]]

@@ -6,11 +6,13 @@ from itertools import pairwise
 import numpy as np
 
 from ngramkit.counting.grouping import Blocks, Splitter, group_positions, tally
-from ngramkit.counting.index import TOKEN, NgramIndex, empty_level
+from ngramkit.counting.index import MAX_SLOTS, TOKEN, NgramIndex
+from ngramkit.errors import InputError
 from ngramkit.runtime.arrays import U32, Out, Table
+from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.progress import progress
-from ngramkit.runtime.threads import TASK_SIZE, PerThread, map_ordered, run_all
+from ngramkit.runtime.threads import TASK_SIZE, PerThread, map_ordered
 from ngramkit.text.corpus import Corpus
 from ngramkit.text.vocabulary import STOP
 
@@ -30,15 +32,11 @@ def count_corpus(
         return index, [counts]
     positions, counts = group_positions(corpus.tokens, words, threads)
     positions, counts[STOP] = positions[counts[STOP] :], 0
-    partitions = _split_partitions(corpus.tokens, positions, counts, words, len(widths), threads)
-    all_counts = [counts]
-    for width in widths[1:]:
-        all_counts.append(_append(index, [part.pop(0) for part in partitions], width, threads))
-    return index, all_counts
+    return index, [counts, *_grow(index, corpus.tokens[1:], positions, counts, widths[1:], threads)]
 
 
 def unigram_index(words: int, width: int) -> NgramIndex:
-    level = empty_level(words, width)
+    level = np.zeros((words + 1, width), np.uint32)
     level[:-1, TOKEN] = np.arange(words)
     return NgramIndex([level])
 
@@ -49,76 +47,71 @@ def extend(index: NgramIndex, parents: U32, tokens: U32, width: int, threads: in
     The pairs may come in any order, and more than once.
     """
     positions, counts = group_positions(parents, index.slots(index.order), threads)
-    partitions = _split_partitions(tokens, positions, counts, index.slots(1), 2, threads, shift=0)
-    _append(index, [part[0] for part in partitions], width, threads)
+    _grow(index, tokens, positions, counts, [width], threads)
 
 
 def count_partition(
-    splitter: Splitter, tokens: U32, positions: U32, counts: U32, order: int, shift: int
+    splitter: Splitter, tokens: U32, positions: U32, counts: U32, depth: int
 ) -> list[Blocks]:
-    """Everything below some consecutive parents, which have `counts` of the `positions` each.
+    """The next `depth` levels below some consecutive parents. It needs no other partition.
 
-    It needs nothing from any other partition. The n-gram at a position goes on at
-    `tokens[position + shift]`.
+    The parents have `counts` of the `positions` each, where their n-grams go on in `tokens`.
     """
     levels = []
-    for depth in range(order - 1):
-        blocks = splitter.split(tokens[shift + depth :], positions, counts, depth < order - 2)
-        levels.append(blocks)
-        counts = blocks.counts
+    for shift in range(depth):
+        levels.append(splitter.split(tokens[shift:], positions, counts, shift + 1 < depth))
+        counts = levels[-1].counts
         positions = positions[: counts.sum(dtype=np.uint32)]
     return levels
 
 
-def _split_partitions(
+def _grow(
+    index: NgramIndex,
     tokens: U32,
     positions: U32,
     counts: U32,
-    words: int,
-    order: int,
+    widths: Sequence[int],
     threads: int | None,
-    shift: int = 1,
-) -> list[list[Blocks]]:
+) -> list[U32]:
+    """Add a level of each width, partition after partition. Return their counts."""
     starts = np.zeros(len(counts) + 1, np.uint32)
     np.cumsum(counts, out=starts[1:])
     cuts = starts.searchsorted(np.arange(TASK_SIZE, len(positions), TASK_SIZE, dtype=np.uint32))
     bounds = list(pairwise(sorted({0, *cuts.tolist(), len(counts)})))
-    splitters = PerThread(lambda: Splitter(words))
+    splitters = PerThread(lambda: Splitter(index.slots(1)))
 
     def count(bound: tuple[int, int]) -> list[Blocks]:
         first, last = bound
         own = positions[starts[first] : starts[last]]
-        return count_partition(splitters.value, tokens, own, counts[first:last], order, shift)
+        return count_partition(splitters.value, tokens, own, counts[first:last], len(widths))
 
-    partitions = []
+    levels = [GrowingArray(width) for width in widths]
+    level_counts = [GrowingArray() for _ in widths]
     with progress("counting", len(positions), " tokens") as advance:
-        for (first, last), levels in zip(bounds, map_ordered(count, bounds, threads), strict=True):
-            partitions.append(levels)
+        for (first, last), parts in zip(bounds, map_ordered(count, bounds, threads), strict=True):
+            upper = index.levels[-1][first:last]
+            for blocks, level, counted in zip(parts, levels, level_counts, strict=True):
+                if level.size + len(blocks.tokens) >= MAX_SLOTS:
+                    raise InputError(
+                        "an order has some 3 billion n-grams, the limit; use less text"
+                    )
+                start, rows = level.size, level.extend(len(blocks.tokens))
+                _attach(upper, blocks.sizes, start, blocks.tokens, rows)
+                counted.extend(len(rows))[:] = blocks.counts
+                upper = rows
             advance(int(starts[last] - starts[first]))
-    return partitions
-
-
-def _append(index: NgramIndex, parts: list[Blocks], width: int, threads: int | None) -> U32:
-    """Join the partitions' blocks into a new top level. Return its counts."""
-    parents = np.cumsum([0, *(len(part.sizes) for part in parts)]).tolist()
-    slots = np.cumsum([0, *(len(part.tokens) for part in parts)]).tolist()
-    upper, level = index.levels[-1], empty_level(slots[-1], width)
-    counts = np.empty(slots[-1], np.uint32)
-
-    def copy(number: int) -> None:
-        part, own = parts[number], slice(slots[number], slots[number + 1])
-        _point_at_blocks(upper[parents[number] :], part.sizes, own.start)
-        level[own, TOKEN] = part.tokens
-        counts[own] = part.counts
-
-    run_all(copy, range(len(parts)), threads)
-    upper[-1, -1] = slots[-1]
-    index.levels.append(level)
-    return counts
+    for level in levels:
+        index.levels[-1][-1, -1] = level.size
+        level.extend(1)  # the closing row
+        index.levels.append(level.array)
+    return [counted.array for counted in level_counts]
 
 
 @kernel
-def _point_at_blocks(upper: Out[Table], sizes: U32, first: int) -> None:
+def _attach(upper: Out[Table], sizes: U32, first: int, tokens: U32, rows: Out[Table]) -> None:
+    """Point the parents at their blocks, which are the `rows` from slot `first` on."""
     for parent in range(len(sizes)):
         upper[parent, upper.shape[1] - 1] = first
         first += sizes[parent]
+    for slot in range(len(tokens)):
+        rows[slot, TOKEN] = tokens[slot]

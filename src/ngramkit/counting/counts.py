@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramkit.counting.counter import count_corpus
-from ngramkit.counting.rebuild import Selection, rebuild
 from ngramkit.counting.index import ABSENT, NgramIndex
 from ngramkit.counting.labels import Label, LabelCounts, count_by_label, number_labels
+from ngramkit.counting.rebuild import Selection, rebuild
 from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
 from ngramkit.reading.texts import Text, Texts

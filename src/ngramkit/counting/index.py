@@ -15,7 +15,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramkit.errors import InputError
 from ngramkit.runtime.arrays import U32, Out, Table
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
@@ -62,7 +61,8 @@ class NgramIndex:
     def children(self, n: int, parents: U32, tokens: U32, out: U32 | None = None) -> U32:
         """The slots of the n-grams that extend the `parents` by the `tokens`, or ABSENT."""
         slots = np.empty(len(parents), np.uint32) if out is None else out
-        _find_children(self.levels[n - 2], self.levels[n - 1], parents, _plain(tokens), slots)
+        tokens = np.ascontiguousarray(tokens)
+        _find_children(self.levels[n - 2], self.levels[n - 1], parents, tokens, slots)
         return slots
 
     def find(self, rows: Table) -> U32:
@@ -132,16 +132,6 @@ class NgramIndex:
         return index
 
 
-def empty_level(slots: int, width: int) -> Table:
-    if slots >= MAX_SLOTS:
-        raise InputError("one order has over 3 billion n-grams, the limit; use less text")
-    return np.zeros((slots + 1, width), np.uint32)
-
-
-def _plain(array: U32) -> U32:
-    return np.ascontiguousarray(array)
-
-
 @inlined
 def block_size(children: int) -> int:
     """The slots that a block needs. A third stays empty, to keep searches short."""
@@ -164,6 +154,14 @@ def block_of(level: Table, slot: int) -> tuple[int, int]:
 
 
 @inlined
+def prefetch_search(level: Table, first: int, size: int, token: int) -> None:
+    """Load what `search` will most likely read, which often reaches into a second cache line."""
+    at = first + home(token, size)
+    prefetch(level, at)
+    prefetch(level, at + min(size, 4))
+
+
+@inlined
 def search(level: Table, first: int, size: int, token: int) -> int:
     """The token's slot in a block, or ABSENT."""
     at = home(token, size)
@@ -182,9 +180,10 @@ def _find_children(upper: Table, level: Table, parents: U32, tokens: U32, slots:
     for i in range(len(parents)):
         if i + 2 * _LOOKAHEAD < len(parents):
             prefetch(upper, parents[i + 2 * _LOOKAHEAD])
+            prefetch(upper, parents[i + 2 * _LOOKAHEAD] + 1)
             if parents[i + _LOOKAHEAD] != ABSENT:
                 first, size = block_of(upper, parents[i + _LOOKAHEAD])
-                prefetch(level, first + home(tokens[i + _LOOKAHEAD], size))
+                prefetch_search(level, first, size, tokens[i + _LOOKAHEAD])
         slot = np.int64(parents[i])
         if slot != ABSENT:
             first, size = block_of(upper, slot)

@@ -15,7 +15,6 @@ from ngramkit.lm.tables import widths
 from ngramkit.reading.batch import Batch
 from ngramkit.reading.texts import Text, Texts, batches
 from ngramkit.runtime.arrays import F64
-from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.atomic import StrPath
@@ -113,11 +112,8 @@ class LanguageModel(Saveable):
 
     def evaluate(self, texts: Texts, *, threads: int | None = None) -> Evaluation:
         """Perplexity and related figures, over all the tokens of the texts."""
-        total = Totals()
-        with progress("scoring", None, " tokens") as advance:
-            for totals in map_ordered(self._totals, batches(texts, _SCORING_BATCH_BYTES), threads):
-                total += totals
-                advance(totals.words)
+        every = map_ordered(self._totals, batches(texts, _SCORING_BATCH_BYTES), threads)
+        total = sum(every, Totals())
         total.remark_on_unknown_words()
         return total.evaluation()
 
@@ -176,13 +172,11 @@ class LanguageModel(Saveable):
             return batch, *self._score_texts(batch, bos, eos)
 
         total = Totals()
-        with progress("scoring", None, " texts") as advance:
-            for batch, scores, totals in map_ordered(
-                score, batches(texts, _SCORING_BATCH_BYTES), threads
-            ):
-                total += totals
-                advance(len(scores))
-                yield batch, scores
+        for batch, scores, totals in map_ordered(
+            score, batches(texts, _SCORING_BATCH_BYTES), threads
+        ):
+            total += totals
+            yield batch, scores
         total.remark_on_unknown_words()
 
     def _score_texts(self, batch: Batch, bos: bool, eos: bool) -> tuple[F64, Totals]:

@@ -6,12 +6,12 @@ that their cache misses overlap.
 """
 
 from dataclasses import dataclass
-
 from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.counting.index import ABSENT, NgramIndex, block_of, home, search
+from ngramkit.counting.index import ABSENT, NgramIndex, block_of, prefetch_search, search
 from ngramkit.lm.tables import BACKOFF, LOG_PROB
 from ngramkit.reading.batch import LAST_LINE_END, PADDING, Batch
 from ngramkit.runtime.addresses import Addresses, array_at, table_at
@@ -102,7 +102,7 @@ def _score(
                         log_probs[at + 1] += as_float(level[slot, BACKOFF])
                         continue
                     first, size = block_of(level, slot)
-                    prefetch(deeper, first + home(tokens[at + 1], size))
+                    prefetch_search(deeper, first, size, tokens[at + 1])
                     pending[waiting, _POSITION], pending[waiting, _FIRST] = at + 1, first
                     pending[waiting, _SIZE], pending[waiting, _WEIGHT] = size, level[slot, BACKOFF]
                     waiting += 1
@@ -152,7 +152,7 @@ def _score_short(padded: bytes, arrays: I64x2, bos: bool, eos: bool) -> float:
     offsets[1] = len(text) - _PADDING_BYTES
     mark_spaces(text, offsets[1], True, planes)
     words, sentences = list_spans(planes, offsets, True, True, spans)
-    find_words(table, text, starts[:words], ends, UNK, ids)
+    find_words(table, len(keys) // 2, text, starts[:words], ends, UNK, ids, ids[:0])
     size = lay_out(ids, spans.sentence_ends[:sentences], bos, eos, tokens, starts)
     _score(arrays[17:], tokens[:size], log_probs, matched, pending)
     return _sum(log_probs, 0, size)

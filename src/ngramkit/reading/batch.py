@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngramkit.errors import InputError
-from ngramkit.runtime.arrays import I64, U8
+from ngramkit.runtime.arrays import I64, U8, Out
+from ngramkit.runtime.intrinsics import bytes_between, count_bits, lowest_bit
+from ngramkit.runtime.jit import kernel
 
-BATCH_BYTES = 1 << 20
+BATCH_BYTES = 1 << 19
 MAX_TEXT_BYTES = 1 << 30  # Kernels hold byte and token positions in 32 bits.
 TOO_LONG = "is longer than 1 GiB, the limit for one text; split it into lines"
 
@@ -38,8 +40,7 @@ class Batch:
 
     @classmethod
     def of_strings(cls, strings: Sequence[str], token_counts: I64 | None = None) -> "Batch":
-        joined = "\n".join([*strings, PADDING.decode()])
-        data = joined.encode()
+        data = "\n".join([*strings, PADDING.decode()]).encode()
         if len(data) > MAX_TEXT_BYTES + 4 * BATCH_BYTES:
             raise InputError(f"a text {TOO_LONG}")
         batch = cls.of_lines(data)
@@ -59,7 +60,9 @@ class Batch:
     @classmethod
     def of_lines(cls, padded: bytes) -> "Batch":
         data = np.frombuffer(padded, np.uint8)
-        return cls(data, np.concatenate(([0], np.flatnonzero(data == ord("\n")) + 1)))
+        offsets = np.zeros(_line_offsets(data, np.empty(0, np.int64)), np.int64)
+        _line_offsets(data, offsets)
+        return cls(data, offsets)
 
     def part(self, start: int, stop: int) -> "Batch":
         """A padded copy of some of the strings."""
@@ -74,3 +77,17 @@ class Batch:
 
     def string(self, number: int) -> str:
         return self.data[self.offsets[number] : self.offsets[number + 1] - 1].tobytes().decode()
+
+
+@kernel
+def _line_offsets(padded: U8, offsets: Out[I64]) -> int:
+    """Count the offsets of the lines, and list them unless `offsets` is empty."""
+    count = 1
+    for base in range(0, len(padded) - 64, 64):
+        newlines = bytes_between(padded, base, 0x0A, 0x0A)
+        while len(offsets) and newlines:
+            offsets[count] = base + lowest_bit(newlines) + 1
+            newlines &= newlines - np.uint64(1)
+            count += 1
+        count += count_bits(newlines)
+    return count

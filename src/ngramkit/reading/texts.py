@@ -1,7 +1,7 @@
 """Everything that may be passed as `texts`, streamed as batches."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import chain, islice
 from typing import Any
 
@@ -10,11 +10,13 @@ import numpy as np
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, Batch
 from ngramkit.reading.files import TextFiles, read
+from ngramkit.runtime.progress import progress
 
 Text = str | Sequence[str]  # raw, or a list of tokens
 Texts = Iterable[Text | None] | os.PathLike[str]
 
 _TOKEN_LISTS = (list, tuple, np.ndarray)
+_MIXED = "texts mixes strings and token lists: pass one kind"
 _BYTES_PER_TOKEN = 6
 _MAX_DRAW = 512  # texts taken from an iterator before their size is looked at
 
@@ -32,10 +34,17 @@ def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
         )
     if isinstance(texts, Mapping) or hasattr(texts, "columns"):
         raise TypeError("expected texts, not a table: pass one column, such as table['text']")
-    seen = 0
-    for group in _groups(values_of(texts), size):
-        yield _batch(group, seen)
-        seen += len(group)
+    seen, kinds = 0, set()
+    with progress("reading", len(texts) if isinstance(texts, Sized) else None, " texts") as advance:
+        for group in _groups(values_of(texts), size):
+            batch = _batch(group, seen)
+            if batch.token_counts is not None or batch.size > len(batch):
+                kinds.add(batch.token_counts is None)
+            if len(kinds) > 1:
+                raise TypeError(_MIXED)
+            yield batch
+            seen += len(group)
+            advance(len(group))
 
 
 def values_of(column: Iterable[Any]) -> Iterable[Any]:
@@ -114,4 +123,4 @@ def _fault(texts: list[Any], seen: int) -> Exception:
                     f"texts[{number}] holds half a surrogate pair at position {error.start}; "
                     "decode its source with the right encoding"
                 )
-    return TypeError("texts mixes strings and token lists: pass one kind")
+    return TypeError(_MIXED)

@@ -11,6 +11,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
+from numba.np.arrayobj import populate_array
 
 _I8, _I32, _I64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _BYTES_64 = ir.VectorType(_I8, 64)
@@ -28,12 +29,13 @@ def _operation(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[...,
 
         # Numba reads the number of arguments from the Python signature.
         by_arity = [
+            lambda _: typed(),
             lambda _, a: typed(a),
             lambda _, a, b: typed(a, b),
             lambda _, a, b, c: typed(a, b, c),
             lambda _, a, b, c, d: typed(a, b, c, d),
         ]
-        operation: Callable[..., Any] = intrinsic(by_arity[len(parameters) - 1])
+        operation: Callable[..., Any] = intrinsic(by_arity[len(parameters)])
         return operation
 
     return define
@@ -109,3 +111,21 @@ def prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def as_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(data): a `bytes` argument as an array, which Numba lays out in the same way."""
     return args[0]
+
+
+STACK_ARRAY_SIZE = 128
+
+
+@_operation(types.Array(types.uint64, 1, "C"))
+def stack_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """(): STACK_ARRAY_SIZE uninitialised numbers that last until the kernel returns."""
+    array = context.make_array(signature.return_type)(context, builder)
+    data = cgutils.alloca_once(builder, _I64, size=STACK_ARRAY_SIZE)
+    populate_array(array, data, [_I64(STACK_ARRAY_SIZE)], [_I64(8)], itemsize=8, meminfo=None)
+    return array._getvalue()
+
+
+@_operation(types.int64, types.uint64)
+def leading_zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """(bits): how many are clear above the highest set one, or 64."""
+    return builder.ctlz(args[0], cgutils.false_bit)

@@ -4,7 +4,8 @@ from functools import cache
 
 import numpy as np
 
-from ngramkit.runtime.arrays import U8
+from ngramkit.runtime.arrays import U8, Bits
+from ngramkit.runtime.intrinsics import bytes_between
 from ngramkit.runtime.jit import inlined
 
 # The kinds up to MARK make up words; those from SYMBOL on are punctuation.
@@ -62,15 +63,21 @@ def character_kinds() -> U8:
 
 
 @inlined
+def ascii_letters(text: U8, at: int) -> Bits:
+    """A bit for each of the 64 bytes from `at` on."""
+    return bytes_between(text, at, 0x61, 0x7A) | bytes_between(text, at, 0x41, 0x5A)
+
+
+@inlined
 def decode(text: U8, at: int) -> tuple[int, int]:
     """The code point that starts at `at`, and where it ends."""
-    lead = np.int64(text[at])
+    lead = np.int64(text[np.uint64(at)])
     if lead < 0x80:
         return lead, at + 1
-    code = (lead << 6) | (np.int64(text[at + 1]) & 0x3F)
+    code = (lead << 6) | (np.int64(text[np.uint64(at + 1)]) & 0x3F)
     if lead < 0xE0:
         return code & 0x7FF, at + 2
-    code = (code << 6) | (np.int64(text[at + 2]) & 0x3F)
+    code = (code << 6) | (np.int64(text[np.uint64(at + 2)]) & 0x3F)
     if lead < 0xF0:
         return code & 0xFFFF, at + 3
     return ((code << 6) | (np.int64(text[at + 3]) & 0x3F)) & 0x1FFFFF, at + 4
@@ -80,7 +87,7 @@ def decode(text: U8, at: int) -> tuple[int, int]:
 def kind_at(kinds: U8, text: U8, at: int) -> tuple[int, int]:
     """The kind of the character that starts at `at`, and where it ends."""
     code, end = decode(text, at)
-    return np.int64(kinds[code]), end
+    return np.int64(kinds[np.uint64(code)]), end
 
 
 @inlined

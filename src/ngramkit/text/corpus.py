@@ -8,14 +8,17 @@ from ngramkit.errors import InputError
 from ngramkit.reading.batch import PADDING, Batch
 from ngramkit.reading.texts import Texts, batches
 from ngramkit.runtime.arrays import I64, U32, Out
+from ngramkit.runtime.growing import GrowingArray
+from ngramkit.runtime.intrinsics import lowest_bit
 from ngramkit.runtime.jit import kernel
-from ngramkit.runtime.progress import progress
-from ngramkit.runtime.threads import PerThread, map_ordered, run_all, slices
+from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.text.tokenizer import Scan, Tokenizer, checked
-from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary, Words
+from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary, Words, find_words
+from ngramkit.text.workspace import Workspace
 
 MAX_TOKENS = (1 << 32) - 1  # Positions are 32-bit.
 
+_GAP = (1 << 32) - 1
 _WORDS_PER_SPELLING = 2048  # Python lowercases pure ASCII much faster, so take few at a time.
 
 
@@ -34,14 +37,50 @@ class Corpus:
 
 @dataclass(frozen=True)
 class _Piece:
-    """One batch, in the ids of its thread's vocabulary, where it added `new_words`."""
+    """One batch as a corpus, with _GAP for each of the `new_words`."""
 
     tokens: U32
     text_ends: I64
-    vocabulary: Vocabulary
-    new_words: Batch
-    first_new: int
-    from_token_lists: bool
+    new_words: Words
+    from_lists: bool
+
+
+class _Numbering:
+    """Gives words their ids. Any thread may `look_up` a batch, and one thread `add`s, in order.
+
+    So the ids are the same for any number of threads. Words are looked up as they are written,
+    and each written form is brought to its standard form only once.
+    """
+
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+        self._written = self.vocabulary = Vocabulary()
+        self._standard_ids = GrowingArray()
+        self._standard_ids.extend(len(RESERVED))[:] = _GAP, UNK, BOS, EOS
+        self._ready = self._standard_ids.array  # the part that other threads may read
+
+    def look_up(self, words: Words, space: Workspace) -> tuple[U32, Words]:
+        """The ids, and the words for their gaps."""
+        ready, ids = self._ready, space.ids[: len(words.starts)]
+        gaps = space.gaps[
+            : find_words(self._written.table, len(ready), *words, STOP, ids, space.gaps)
+        ]
+        gather(ready, ids, ids)
+        return ids, Words(words.text, words.starts.take(gaps), words.ends.take(gaps))
+
+    def add(self, words: Words, respell: bool) -> U32:
+        first = len(self._written)
+        ids = self._written.add(words)
+        standard_ids = self._standard_ids.extend(len(self._written) - first)
+        if respell and len(standard_ids):
+            if self.vocabulary is self._written:
+                self.vocabulary = Vocabulary()
+            fresh = spelled(self._written.batch(first), self._tokenizer)
+            self.vocabulary.add(Words.of(fresh), standard_ids)
+        else:
+            standard_ids[:] = np.arange(first, len(self._written))
+        self._ready = self._standard_ids.array
+        return self._ready.take(ids)
 
 
 def encode(
@@ -58,55 +97,24 @@ def encode(
     """
     for_strings = checked(tokenizer) or Tokenizer(punctuation=markers)
     for_lists = tokenizer or Tokenizer.pretokenized()
-    seen = PerThread(Vocabulary)
+    numbering = _Numbering(for_strings)
 
-    def encode_batch(batch: Batch) -> _Piece:
+    def look_up(batch: Batch) -> _Piece:
         from_lists = batch.token_counts is not None
         scan = (for_lists if from_lists else for_strings).scan(batch)
-        vocabulary, first_new = seen.value, len(seen.value)
-        ids = vocabulary.add(scan.words, scan.space.ids)
-        laid_out = arrange(scan, ids, markers, markers)
-        return _Piece(*laid_out, vocabulary, vocabulary.batch(first_new), first_new, from_lists)
+        ids, new_words = numbering.look_up(scan.words, scan.space)
+        return _Piece(*arrange(scan, ids, markers, markers), new_words, from_lists)
 
-    # A word's first batch is also the first in which that batch's thread meets it, so adding each
-    # piece's new words in turn gives the same ids for any number of threads.
-    vocabulary = Vocabulary()
-    pieces: list[_Piece] = []
-    new_ids: dict[Vocabulary, list[U32]] = {}
-    size = 0
-    with progress("tokenizing", None, " tokens") as advance:
-        for piece in map_ordered(encode_batch, batches(texts), threads):
-            words = piece.new_words
-            ids = add_spelled(vocabulary, words, for_strings, piece.from_token_lists)
-            reserved = np.arange(len(RESERVED), dtype=np.uint32)
-            new_ids.setdefault(piece.vocabulary, [reserved]).append(ids)
-            pieces.append(piece)
-            size += len(piece.tokens)
-            advance(len(piece.tokens))
-            if size > MAX_TOKENS:
-                raise InputError("the texts hold over 4 billion tokens, the limit; use fewer")
-
-    tokens = np.empty(size, np.uint32)
-    starts = np.cumsum([0, *(len(piece.tokens) for piece in pieces)])
-    renumbering = {own: np.concatenate(ids) for own, ids in new_ids.items()}
-
-    def renumber(number: int) -> None:
-        piece = pieces[number]
-        gather(renumbering[piece.vocabulary], piece.tokens, tokens[starts[number] :])
-
-    run_all(renumber, range(len(pieces)), threads)
-    text_ends = [piece.text_ends + start for piece, start in zip(pieces, starts, strict=False)]
-    from_lists = any(piece.from_token_lists for piece in pieces)
-    return Corpus(
-        tokens,
-        np.concatenate([np.empty(0, np.int64), *text_ends]),
-        vocabulary,
-        for_lists if from_lists else for_strings,
-    )
-
-
-def add_spelled(vocabulary: Vocabulary, words: Batch, tokenizer: Tokenizer, given: bool) -> U32:
-    return vocabulary.add(Words.of(words if given else spelled(words, tokenizer)))
+    tokens, text_ends, from_lists = GrowingArray(), [np.empty(0, np.int64)], False
+    for piece in map_ordered(look_up, batches(texts), threads):
+        if tokens.size + len(piece.tokens) > MAX_TOKENS:
+            raise InputError("the texts hold over 4 billion tokens, the limit; use fewer")
+        from_lists |= piece.from_lists
+        text_ends.append(piece.text_ends + tokens.size)
+        new_ids = numbering.add(piece.new_words, for_strings.respells and not from_lists)
+        _fill_gaps(piece.tokens, new_ids, tokens.extend(len(piece.tokens)))
+    used = for_lists if from_lists else for_strings
+    return Corpus(tokens.array, np.concatenate(text_ends), numbering.vocabulary, used)
 
 
 def spelled(words: Batch, tokenizer: Tokenizer) -> Batch:
@@ -137,7 +145,7 @@ def arrange(scan: Scan, ids: U32, bos: bool, eos: bool) -> tuple[U32, I64]:
     tokens = np.empty(len(ids) + sentences * (1 + bos + eos), np.uint32)
     offsets = np.zeros(sentences + 1, np.uint32)
     size = lay_out(ids, scan.sentence_ends, bos, eos, tokens, offsets)
-    return tokens[:size], offsets[scan.text_ends].astype(np.int64)
+    return tokens[:size], offsets.take(scan.text_ends).astype(np.int64)
 
 
 @kernel
@@ -176,3 +184,16 @@ def gather(values: U32, indices: U32, out: Out[U32]) -> None:
     """`out[i] = values[indices[i]]`, without NumPy's conversion of the indices to 64 bits."""
     for i in range(len(indices)):
         out[i] = values[indices[i]]
+
+
+@kernel
+def _fill_gaps(tokens: U32, fillers: U32, out: Out[U32]) -> None:
+    used = 0
+    for start in range(0, len(tokens), 64):
+        gaps = np.uint64(0)
+        for i in range(np.uint64(min(64, len(tokens) - start))):
+            out[np.uint64(start) + i] = token = tokens[np.uint64(start) + i]
+            gaps |= np.uint64(token == _GAP) << i
+        while gaps:
+            out[start + lowest_bit(gaps)] = fillers[used]
+            gaps, used = gaps & (gaps - np.uint64(1)), used + 1

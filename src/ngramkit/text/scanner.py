@@ -28,6 +28,7 @@ from ngramkit.text.characters import (
     PERIOD,
     SPACE,
     UPPER,
+    ascii_letters,
     kind_at,
     kind_before,
 )
@@ -100,9 +101,8 @@ def _mark_ascii(text: U8, size: int, punctuation: bool, planes: Planes) -> None:
     carry = _NONE
     for block in range(size // 64 + 2):
         at = 64 * block
-        word = bytes_between(text, at, 0x61, 0x7A) | bytes_between(text, at, 0x41, 0x5A)
-        word |= bytes_between(text, at, 0x30, 0x39) | _equal(text, at, 0x5F)
-        word |= bytes_between(text, at, 0x80, 0xFF)
+        word = ascii_letters(text, at) | bytes_between(text, at, 0x30, 0x39)
+        word |= _equal(text, at, 0x5F) | bytes_between(text, at, 0x80, 0xFF)
         alone = bytes_between(text, at, 0x21, 0x7E) & ~word if punctuation else _NONE
         planes.inside[block] = word | alone
         planes.cuts[block] = alone | (alone << _ONE) | carry

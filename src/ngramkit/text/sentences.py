@@ -3,6 +3,7 @@
 from functools import cache
 
 from ngramkit.runtime.arrays import U8
+from ngramkit.runtime.intrinsics import leading_zeros, lowest_bit
 from ngramkit.runtime.jit import inlined
 from ngramkit.text.characters import (
     APOSTROPHE,
@@ -14,6 +15,7 @@ from ngramkit.text.characters import (
     PERIOD,
     SPACE,
     UPPER,
+    ascii_letters,
     kind_at,
     kind_before,
 )
@@ -51,8 +53,9 @@ def listed_words() -> WordTable:
 @inlined
 def _word_before(kinds: U8, text: U8, at: int) -> tuple[int, int]:
     """Where the word that ends at `at` starts, and its letters: 0 unless it is letters alone."""
-    letters = 0
-    for _ in range(_LONGEST_LISTED):
+    letters = leading_zeros(~ascii_letters(text, at - 64)) if at >= 64 else 0
+    at -= letters
+    while letters <= _LONGEST_LISTED:
         kind, start = kind_before(kinds, text, at)
         if kind == DIGIT or (kind == APOSTROPHE and letters == 1):  # "5m." and "don't."
             return at, 0
@@ -65,9 +68,7 @@ def _word_before(kinds: U8, text: U8, at: int) -> tuple[int, int]:
 
 @inlined
 def _is_opener(kinds: U8, listed: WordTable, text: U8, start: int) -> bool:
-    end = start
-    while end < start + _LONGEST_LISTED and kinds[text[end]] <= UPPER and text[end] < 0x80:
-        end += 1
+    end = start + lowest_bit(~ascii_letters(text, start))
     whole = kind_at(kinds, text, end)[0] > MARK and text[end] != 0x2E  # not the initial "A."
     return whole and find_word(listed, text, start, end) >= _FIRST_OPENER
 
@@ -102,7 +103,7 @@ def sentence_end(kinds: U8, listed: WordTable, text: U8, sentence: int, at: int)
 
     start, letters = _word_before(kinds, text, at)
     if letters == 1 or _FIRST_ABBREVIATION <= find_word(listed, text, start, at) < _FIRST_OPENER:
-        return end if _is_opener(kinds, listed, text, next_word) else NO_END
+        return end if kind == UPPER and _is_opener(kinds, listed, text, next_word) else NO_END
     if 0 < letters <= _SHORT_WORD:
         # Lower case is a sign of an abbreviation only from a writer who uses capitals.
         if kind == DIGIT or (kind == LOWER and kind_at(kinds, text, sentence)[0] == UPPER):

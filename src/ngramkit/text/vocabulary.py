@@ -1,13 +1,20 @@
 """Words and their ids, in order of first appearance."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngramkit.reading.batch import PADDING, Batch
 from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out
-from ngramkit.runtime.intrinsics import load_8_bytes, store_8_bytes
+from ngramkit.runtime.intrinsics import (
+    STACK_ARRAY_SIZE,
+    load_8_bytes,
+    prefetch,
+    stack_array,
+    store_8_bytes,
+)
 from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.storage.archive import Archive, Arrays, require
 
@@ -17,8 +24,11 @@ STOP, UNK, BOS, EOS = range(4)
 
 _KEY_BYTES = 15  # A word of up to this size is its own key, so one comparison finds it.
 _SLOTS_PER_WORD = 4
+_QUICK_GROWTH = 1 << 19  # Up to this many words the table grows eightfold, and then twofold.
 _SPARE, _NEWLINE = len(PADDING), ord("\n")
 _LOW_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
+_HEAD_MASKS = _LOW_BYTES[np.minimum(np.arange(17), 8)]  # by a word's size, up to 16
+_TAIL_MASKS = _LOW_BYTES[np.maximum(np.arange(17) - 8, 0)]
 _ODD_A, _ODD_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _HALF, _TOP_BYTE, _LONG = np.uint64(32), np.uint64(56), np.uint64(0xFF << 56)
 
@@ -44,7 +54,10 @@ class Words(NamedTuple):
 
 
 class Vocabulary:
-    """Any number of threads may look words up, but only while none adds words."""
+    """While one thread adds words, others may call `find_words` with a size from before.
+
+    It takes later ids for empty slots, which is sound: the search for a word passes only older ones.
+    """
 
     def __init__(self, words: Sequence[str] = ()) -> None:
         self.size = 1
@@ -86,7 +99,7 @@ class Vocabulary:
     def find(self, words: Words, missing: int = UNK, out: U32 | None = None) -> U32:
         """The words' ids, or `missing`."""
         ids = np.empty(len(words.starts), np.uint32) if out is None else out[: len(words.starts)]
-        find_words(self.table, *words, missing, ids)
+        find_words(self.table, self.size, *words, missing, ids, ids[:0])
         return ids
 
     def ids(self, words: Sequence[str], missing: int = UNK) -> U32:
@@ -103,15 +116,16 @@ class Vocabulary:
     def reserve(self, words: int, size: int) -> None:
         """Make room for more words, of `size` bytes in all."""
         slots, keys, data, offsets = self.table
-        needed = offsets[self.size] + size + len(PADDING)
-        if needed > len(data):
-            data = np.concatenate((data, np.zeros(2 * needed + 4096 - len(data), np.uint8)))
+        used = int(offsets[self.size])
+        if used + size + _SPARE > len(data):
+            data = _enlarged(data, used, 4 * (used + size) + 4096)
         if self.size + words >= len(offsets):
-            capacity = max(256, 1 << (self.size + words - 1).bit_length())
-            keys, offsets = np.empty(2 * capacity, np.uint64), np.empty(capacity + 1, np.int64)
-            keys[: 2 * self.size] = self.table.keys[: 2 * self.size]
-            offsets[: self.size + 1] = self.table.offsets[: self.size + 1]
-            slots = np.zeros(_SLOTS_PER_WORD * capacity, np.uint32)
+            capacity = 1 << (self.size + words - 1).bit_length()
+            capacity = max(capacity, 128, min(8 * len(offsets) - 8, _QUICK_GROWTH))
+            keys = _enlarged(keys, 2 * self.size, 2 * capacity)
+            offsets = _enlarged(offsets, self.size + 1, capacity + 1)
+            # Not np.zeros: a page that is read before it is written faults twice.
+            slots = np.full(_SLOTS_PER_WORD * capacity, STOP, np.uint32)
             _refill_slots(slots, keys, self.size)
         self.table = WordTable(slots, keys, data, offsets)
 
@@ -134,6 +148,12 @@ class Vocabulary:
         return vocabulary
 
 
+def _enlarged(array: NDArray[Any], used: int, size: int) -> NDArray[Any]:
+    larger = np.empty(size, array.dtype)
+    larger[:used] = array[:used]
+    return larger
+
+
 @inlined
 def _mix(a: Bits, b: Bits) -> Bits:
     mixed = a * _ODD_A + b * _ODD_B
@@ -149,11 +169,14 @@ def _part(text: U8, at: int, end: int) -> Bits:
 @inlined
 def _key(text: U8, start: int, end: int) -> tuple[Bits, Bits]:
     """A short word's bytes and length, or a long word's first bytes and a hash of the rest."""
-    head, tail = _part(text, start, end), _part(text, start + 8, end)
+    size = np.uint64(min(end - start, 16))
+    head = load_8_bytes(text, start) & _HEAD_MASKS[size]
+    tail = load_8_bytes(text, start + 8) & _TAIL_MASKS[size]
     if end - start <= _KEY_BYTES:
-        return head, tail | (np.uint64(end - start) << _TOP_BYTE)
-    for at in range(start + 16, end, 8):
-        tail = _mix(tail, _part(text, at, end))
+        return head, tail | (size << _TOP_BYTE)
+    at = start + 16
+    while at < end:
+        tail, at = _mix(tail, _part(text, at, end)), at + 8
     return head, _mix(tail, head) | _LONG
 
 
@@ -167,40 +190,89 @@ def _spelled_so(table: WordTable, token: int, text: U8, start: int, end: int) ->
     shift = table.offsets[token] - start
     if table.offsets[token + 1] - 1 != end + shift:
         return False
-    difference = np.uint64(0)
-    for at in range(start + 8, end, 8):
-        difference |= _part(text, at, end) ^ _part(table.data, at + shift, end + shift)
-    return not difference
+    at = start + 8
+    while at < end and _part(text, at, end) == _part(table.data, at + shift, end + shift):
+        at += 8
+    return at >= end
 
 
 @inlined
-def _slot_of(table: WordTable, text: U8, start: int, end: int) -> int:
-    """The slot that holds the word, or the empty one where it belongs."""
+def _search(table: WordTable, size: int, text: U8, start: int, end: int) -> tuple[int, int]:
+    """The word's slot and id, or the empty slot where it belongs and STOP."""
     head, tail = _key(text, start, end)
     slot = _home(head, tail, len(table.slots))
     while True:
         token = np.int64(table.slots[slot])
+        if token == STOP or token >= size:
+            return slot, STOP
         same_key = (table.keys[2 * token] == head) & (table.keys[2 * token + 1] == tail)
         if same_key and (end - start <= _KEY_BYTES or _spelled_so(table, token, text, start, end)):
-            return slot
-        if token == STOP:
-            return slot
+            return slot, token
         slot = (slot + 1) & (len(table.slots) - 1)
 
 
 @inlined
 def find_word(table: WordTable, text: U8, start: int, end: int) -> int:
     """The word's id, or STOP."""
-    return np.int64(table.slots[_slot_of(table, text, start, end)])
+    return _search(table, len(table.offsets), text, start, end)[1]
+
+
+@inlined
+def _find_most(
+    table: WordTable,
+    size: int,
+    text: U8,
+    starts: U32,
+    ends: U32,
+    ids: Out[U32],
+    first: int,
+    rest: Out[U64],
+) -> int:
+    """Of a block of words, find the short ones in their home slots. List the `rest`; count them.
+
+    Each loop starts the memory reads of the next, and none has a branch that waits for one.
+    """
+    heads, tails = stack_array(), stack_array()
+    base, count = np.uint64(first), np.uint64(min(len(starts) - first, STACK_ARRAY_SIZE))
+    for i in range(count):
+        heads[i], tails[i] = _key(text, starts[base + i], ends[base + i])
+        ids[base + i] = slot = _home(heads[i], tails[i], len(table.slots))
+        prefetch(table.slots, slot)
+    for i in range(count):
+        token = np.int64(table.slots[ids[base + i]])
+        ids[base + i] = token if token < size else STOP
+        prefetch(table.keys, 2 * token)
+    listed = np.uint64(0)
+    for i in range(count):
+        at = np.uint64(2 * ids[base + i])
+        differs = (table.keys[at] ^ heads[i]) | (table.keys[at + np.uint64(1)] ^ tails[i])
+        rest[listed] = base + i
+        listed += np.uint64((differs != 0) | (tails[i] >= _LONG) | (at == STOP))
+    return np.int64(listed)
 
 
 @kernel
 def find_words(
-    table: WordTable, text: U8, starts: U32, ends: U32, missing: int, ids: Out[U32]
-) -> None:
-    for i in range(len(starts)):
-        token = find_word(table, text, starts[i], ends[i])
-        ids[i] = token if token != STOP else missing
+    table: WordTable,
+    size: int,
+    text: U8,
+    starts: U32,
+    ends: U32,
+    missing: int,
+    ids: Out[U32],
+    gaps: Out[U32],
+) -> int:
+    """List the places of missing words in `gaps`, as far as there is room. Return how many."""
+    rest, listed = stack_array(), 0
+    for first in range(0, len(starts), STACK_ARRAY_SIZE):
+        for number in range(_find_most(table, size, text, starts, ends, ids, first, rest)):
+            i = rest[number]
+            _, token = _search(table, size, text, starts[i], ends[i])
+            ids[i] = token if token != STOP else missing
+            if listed < len(gaps):
+                gaps[listed] = i
+                listed += token == STOP
+    return listed
 
 
 @inlined
@@ -217,29 +289,34 @@ def copy_bytes(source: U8, start: int, end: int, target: Out[U8], at: int) -> in
 
 @kernel
 def _add(
-    table: WordTable, size: int, text: U8, starts: U32, ends: U32, ids: Out[U32], first: int
+    table: WordTable, size: int, text: U8, starts: U32, ends: U32, ids: Out[U32], done: int
 ) -> tuple[int, int]:
     """Return how many words are done, which is fewer than all if room ran out, and the new size."""
-    for i in range(first, len(starts)):
-        start, end = np.int64(starts[i]), np.int64(ends[i])
-        slot = _slot_of(table, text, start, end)
-        if table.slots[slot] == STOP and end > start:
-            at = table.offsets[size]
-            if size + 1 == len(table.offsets) or at + end - start + _SPARE >= len(table.data):
-                return i, size
-            at = copy_bytes(text, start, end, table.data, at)
-            table.data[at] = _NEWLINE
-            table.offsets[size + 1] = at + 1
-            table.keys[2 * size], table.keys[2 * size + 1] = _key(text, start, end)
-            table.slots[slot] = size
-            size += 1
-        ids[i] = table.slots[slot]
+    rest = stack_array()
+    for first in range(done, len(starts), STACK_ARRAY_SIZE):
+        for number in range(_find_most(table, size, text, starts, ends, ids, first, rest)):
+            i = np.int64(rest[number])
+            start, end = np.int64(starts[i]), np.int64(ends[i])
+            slot, token = _search(table, size, text, start, end)
+            if token == STOP and end > start:
+                at = table.offsets[size]
+                if size + 1 == len(table.offsets) or at + end - start + _SPARE >= len(table.data):
+                    return i, size
+                at = copy_bytes(text, start, end, table.data, at)
+                table.data[at] = _NEWLINE
+                table.offsets[size + 1] = at + 1
+                table.keys[2 * size], table.keys[2 * size + 1] = _key(text, start, end)
+                table.slots[slot] = size
+                size += 1
+            ids[i] = table.slots[slot]
     return len(starts), size
 
 
 @kernel
 def _refill_slots(slots: Out[U32], keys: U64, size: int) -> None:
     for token in range(1, size):
+        ahead = min(token + 32, size - 1)
+        prefetch(slots, _home(keys[2 * ahead], keys[2 * ahead + 1], len(slots)))
         slot = _home(keys[2 * token], keys[2 * token + 1], len(slots))
         while slots[slot] != STOP:
             slot = (slot + 1) & (len(slots) - 1)

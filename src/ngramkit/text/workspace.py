@@ -17,7 +17,7 @@ class Workspace:
         room = size + len(PADDING)
         self.planes = Planes(*(np.empty(room // 64 + 1, np.uint64) for _ in Planes._fields))
         self.spans = Spans(*(np.empty(room, np.uint32) for _ in Spans._fields))
-        self.ids = np.empty(room, np.uint32)
+        self.ids, self.gaps = np.empty(room, np.uint32), np.empty(room, np.uint32)
         self.joined = np.empty(2 * room, np.uint8)
 
 
@@ -29,5 +29,5 @@ def workspace(size: int) -> Workspace:
     if size > _LARGEST_KEPT:
         return Workspace(size)
     if size > _kept.value.size:
-        _kept.value = Workspace(2 * size)
+        _kept.value = Workspace(size + size // 2)
     return _kept.value

@@ -1,0 +1,139 @@
+"""Each job, and its peer at the peer's best. A job checks that both give the same answer."""
+
+import re
+import sys
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import kenlm
+import numpy as np
+import polars as pl
+from corpora import Corpus
+from measure import Row, peak_megabytes, race, run, seconds, within
+
+import ngramkit as nk
+from ngramkit.text.corpus import encode
+
+KENLM = Path(__file__).resolve().parent.parent / "build" / "kenlm" / "bin"
+NGRAMKIT = Path(sys.executable).with_name("ngramkit")
+
+SLOW_ROUNDS, QUICK_ROUNDS = 3, 11
+
+
+class Bench:
+    """A corpus, and the files that the jobs make of it."""
+
+    def __init__(self, corpus: Corpus, folder: Path) -> None:
+        self.corpus, self.folder = corpus, folder
+        self.ours, self.arpa, self.binary = (folder / f"lm.{end}" for end in ("ngk", "arpa", "bin"))
+
+    def training(self, output: Path) -> list[object]:
+        return [NGRAMKIT, "lm", "train", self.corpus.train, "-n", 5, "--pretokenized", "-o", output]
+
+    def lmplz(self) -> None:
+        files = "-T", self.folder, "--text", self.corpus.train, "--arpa", self.arpa
+        run(KENLM / "lmplz", "-o", 5, "-S", "1G", *files)
+
+    def lmplz_and_build_binary(self) -> None:
+        self.lmplz()
+        run(KENLM / "build_binary", self.arpa, self.binary)
+
+    @cached_property
+    def models(self) -> tuple[nk.LanguageModel, kenlm.Model]:
+        if not self.binary.exists():
+            self.lmplz_and_build_binary()
+            run(*self.training(self.ours))
+        return nk.load(self.ours), kenlm.Model(str(self.binary))
+
+
+def train(bench: Bench) -> Iterator[Row]:
+    command = bench.training(bench.ours)
+    yield race(
+        "train a 5-gram model, whole process",
+        lambda: run(*command),
+        "`lmplz` + `build_binary`",
+        bench.lmplz_and_build_binary,
+        target=5,
+        rounds=SLOW_ROUNDS,
+    )
+    yield within("its peak memory", peak_megabytes(*command), 900, "MB")
+    ours, theirs = (file.stat().st_size / 1e6 for file in (bench.ours, bench.binary))
+    yield within("its file", ours, theirs, "MB", f"{theirs:.3g} MB, probing")
+
+
+def arpa(bench: Bench) -> Iterator[Row]:
+    command = bench.training(bench.folder / "ours.arpa")
+    job = "train to ARPA, whole process"
+    yield race(job, lambda: run(*command), "`lmplz`", bench.lmplz, target=2, rounds=SLOW_ROUNDS)
+    quiet = kenlm.Config()
+    quiet.show_progress, quiet.arpa_complain = False, kenlm.ARPALoadComplain.NONE
+    yield race(
+        "load lmplz's ARPA file",
+        lambda: nk.load(bench.arpa),
+        "`kenlm.Model`",
+        lambda: kenlm.Model(str(bench.arpa), quiet),
+        target=2,
+        rounds=SLOW_ROUNDS,
+    )
+
+
+def score(bench: Bench) -> Iterator[Row]:
+    ours, theirs = bench.models
+    lines = list(nk.read(bench.corpus.test))
+    peer = "a `kenlm.Model.score` loop", lambda: list(map(theirs.score, lines))
+    np.testing.assert_allclose(ours.score_batch(lines), peer[1](), rtol=1e-3)
+    rounds = QUICK_ROUNDS
+    yield race("`score_batch`", lambda: ours.score_batch(lines), *peer, target=4, rounds=rounds)
+    yield race(
+        "a `score` loop", lambda: list(map(ours.score, lines)), *peer, target=1, rounds=rounds
+    )
+
+
+def polars_trigrams(path: Path) -> pl.DataFrame:
+    """Words to integer codes, three codes to one key, and the streaming engine.
+
+    Grouping by strings, a single query, and the in-memory engine each take longer.
+    """
+    options = {"separator": "\n", "quote_char": None, "schema": {"line": pl.String}}
+    lines = pl.scan_csv(path, has_header=False, **options).with_row_index("row")
+    words = lines.select("row", word=pl.col("line").str.split(" ")).explode("word")
+    codes = words.with_columns(pl.col("word").cast(pl.Categorical).to_physical())
+    word, row = pl.col("word").cast(pl.UInt64), pl.col("row")
+    key = word * 2**42 + word.shift(-1) * 2**21 + word.shift(-2)
+    keys = codes.collect(engine="streaming").lazy().select(key=key, whole=row == row.shift(-2))
+    return keys.filter("whole").group_by("key").len().collect(engine="streaming")
+
+
+def count(bench: Bench) -> Iterator[Row]:
+    def ours() -> nk.NgramCounts:
+        return nk.count(bench.corpus.train, n=3, tokenizer=nk.Tokenizer.pretokenized())
+
+    peer = "Polars `group_by`", lambda: polars_trigrams(bench.corpus.train)
+    np.testing.assert_equal(len(ours()), len(peer[1]()))
+    yield race("count trigrams", ours, *peer, target=2, rounds=QUICK_ROUNDS)
+
+
+def tokenize(bench: Bench) -> Iterator[Row]:
+    def findall() -> list[list[str]]:
+        find = re.compile(r"\w+").findall
+        with bench.corpus.raw.open(encoding="utf-8") as lines:
+            return [find(line.lower()) for line in lines]
+
+    peer = "`re.findall`", findall
+    job = "raw text to ids"
+    yield race(job, lambda: encode(bench.corpus.raw), *peer, target=10, rounds=QUICK_ROUNDS)
+
+
+def start(bench: Bench) -> Iterator[Row]:
+    helping = median(seconds(lambda: run(NGRAMKIT, "--help")) for _ in range(QUICK_ROUNDS))
+    yield within("`--help`", helping, 0.3, "s")
+    with TemporaryDirectory() as empty:
+        command = NGRAMKIT, "lm", "train", bench.corpus.raw, "-o", bench.folder / "first.arpa"
+        first = seconds(lambda: run(*command, NUMBA_CACHE_DIR=empty))
+    yield within("a first command, raw text to ARPA, with its compilation", first, 20, "s")
+
+
+JOBS = {job.__name__: job for job in (train, arpa, score, count, tokenize, start)}

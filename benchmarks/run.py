@@ -1,0 +1,29 @@
+"""Run each job beside its peer and print the ratios as Markdown. `make bench` sets it up."""
+
+import argparse
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from corpora import FOLDER, SOURCES, prepare
+from jobs import JOBS, Bench
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--jobs", nargs="+", choices=JOBS, default=JOBS)
+    parser.add_argument("--corpora", nargs="+", choices=SOURCES, default=SOURCES)
+    chosen = parser.parse_args()
+    for corpus in map(prepare, chosen.corpora):
+        print(f"\n### {corpus.name}\n\n| Job | ngramkit | Peer | Ratio (range) | Target |")
+        print("|---|---|---|---|---|")
+        with TemporaryDirectory(dir=FOLDER) as folder:
+            bench = Bench(corpus, Path(folder))
+            for row in (row for job in chosen.jobs for row in JOBS[job](bench)):
+                target = row.target if row.met else f"{row.target}: **missed**"
+                print(
+                    f"| {row.job} | {row.ours} | {row.peer} | {row.result} | {target} |", flush=True
+                )
+
+
+if __name__ == "__main__":
+    main()
