@@ -2,8 +2,9 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from functools import cached_property
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -11,10 +12,10 @@ from tempfile import TemporaryDirectory
 import kenlm
 import numpy as np
 import polars as pl
-from corpora import Corpus
-from measure import Row, peak_megabytes, race, run, seconds, within
 
 import ngramkit as nk
+from corpora import Corpus
+from measure import Row, peak_megabytes, race, run, seconds, within
 from ngramkit.text.corpus import encode
 
 KENLM = Path(__file__).resolve().parent.parent / "build" / "kenlm" / "bin"
@@ -117,14 +118,15 @@ def count(bench: Bench) -> Iterator[Row]:
 
 
 def tokenize(bench: Bench) -> Iterator[Row]:
-    def findall() -> list[list[str]]:
-        find = re.compile(r"\w+").findall
+    def findall(collect: Callable[[Iterator[list[str]]], object]) -> object:
         with bench.corpus.raw.open(encoding="utf-8") as lines:
-            return [find(line.lower()) for line in lines]
+            return collect(map(re.compile(r"\w+").findall, map(str.lower, lines)))
 
-    peer = "`re.findall`", findall
-    job = "raw text to ids"
-    yield race(job, lambda: encode(bench.corpus.raw), *peer, target=10, rounds=QUICK_ROUNDS)
+    ours = partial(encode, bench.corpus.raw)
+    # Much of the time to tokenize in Python goes into holding millions of strings.
+    for peer, collect in ("keeping", list), ("discarding", partial(deque, maxlen=0)):
+        rival = f"`re.findall`, {peer} the tokens", partial(findall, collect)
+        yield race("raw text to ids", ours, *rival, target=10, rounds=QUICK_ROUNDS)
 
 
 def start(bench: Bench) -> Iterator[Row]:

@@ -7,9 +7,9 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 
 import pytest
 from hypothesis import HealthCheck, settings
-from oracles import python_manual
 
 import ngramkit as nk
+from oracles import python_manual
 
 ROOT = Path(__file__).parent.parent
 

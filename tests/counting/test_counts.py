@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import PRETOKENIZED, counter, zipf_lines
 
 import ngramkit as nk
+from oracles import PRETOKENIZED, counter, zipf_lines
 
 sentences = st.lists(
     st.lists(st.sampled_from([*"abcdefghij", "<s>", "</s>"]), max_size=40), max_size=12

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import PRETOKENIZED, back_off_score, parse_arpa, train_small
 from pytest import approx
 
 import ngramkit as nk
+from oracles import PRETOKENIZED, back_off_score, parse_arpa, train_small
 
 CLEAN = """\
 \\data\\

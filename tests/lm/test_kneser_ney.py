@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import PRETOKENIZED, KneserNey, parse_arpa, train_small, zipf_lines
 from pytest import approx
 
 import ngramkit as nk
+from oracles import PRETOKENIZED, KneserNey, parse_arpa, train_small, zipf_lines
 
 sentence = st.lists(st.sampled_from([*"aaabbcdefgh", "<unk>"]), max_size=9)
 corpus = st.lists(sentence, min_size=1, max_size=25).filter(any)

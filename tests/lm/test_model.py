@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from oracles import PRETOKENIZED, train_small
 from pytest import approx
 
 import ngramkit as nk
+from oracles import PRETOKENIZED, train_small
 
 NEWS = ["Profit rose. Sales fell.", "Profit rose again, they said.", "Café sales rose."]
 

@@ -3,10 +3,10 @@ import gzip
 import lzma
 
 import pytest
-from oracles import PRETOKENIZED
 
 import ngramkit as nk
 from ngramkit.reading import files
+from oracles import PRETOKENIZED
 
 LINES = ["Le café est très bon.", "", "Voilà, c’est l’été."]
 TEXT = "".join(f"{line}\n" for line in LINES)

@@ -5,9 +5,9 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from oracles import train_small
 
 import ngramkit as nk
+from oracles import train_small
 
 TEXTS = ["a b", None, "", "b c\nd"]
 TOKENS = [["a", "b"], None, [], ["b", "c"]]
@@ -36,7 +36,7 @@ def test_every_kind_of_column_gives_one_result_for_each_text(column):
 
 @pytest.mark.parametrize("column", [list, iter, pd.Series, pl.Series, pa.array])
 def test_columns_of_token_lists(column):
-    counts = nk.count(column(TOKENS), 2, by="w x y z".split())
+    counts = nk.count(column(TOKENS), 2, by=["w", "x", "y", "z"])
     assert counts.top().rows() == [("w", "a b", 2, 1), ("z", "b c", 2, 1)]
 
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from oracles import train_small
 
 import ngramkit as nk
 from ngramkit.storage.archive import write_archive
+from oracles import train_small
 
 TEXTS = ["a b c d e f g", "a c a d a e a f a g"]
 

@@ -5,9 +5,9 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from oracles import PRETOKENIZED
 
 import ngramkit as nk
+from oracles import PRETOKENIZED
 
 WORDS, MARKS = nk.Tokenizer(), nk.Tokenizer(punctuation=True)
 

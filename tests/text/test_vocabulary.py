@@ -14,7 +14,8 @@ def test_ids_follow_first_appearance(added, sought):
     vocabulary = Vocabulary()
     assert vocabulary.add(Words.of(Batch.of_strings(added))).tolist() == [ids[w] for w in added]
     assert vocabulary.strings() == list(ids)
-    assert vocabulary.ids(sought).tolist() == [ids.get(word) or UNK for word in sought]
+    found = vocabulary.find(Words.of(Batch.of_strings(sought))).tolist()
+    assert found == list(map(vocabulary.id, sought)) == [ids.get(word) or UNK for word in sought]
 
 
 def test_it_grows():
@@ -22,4 +23,4 @@ def test_it_grows():
     distinct = list(dict.fromkeys(many))
     vocabulary = Vocabulary(many)
     assert vocabulary.strings() == [*RESERVED, *distinct]
-    assert vocabulary.ids(distinct).tolist() == list(range(len(RESERVED), len(vocabulary)))
+    assert list(map(vocabulary.id, distinct)) == list(range(len(RESERVED), len(vocabulary)))

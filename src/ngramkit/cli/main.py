@@ -1,9 +1,11 @@
 """The `ngramkit` command, and how its errors and remarks reach the user."""
 
+import gc
 import os
 import signal
 import sys
 import warnings
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import click
@@ -36,7 +38,12 @@ def main() -> NoReturn:
     signal.signal(
         signal.SIGTERM, lambda number, _: sys.exit(128 + number)
     )  # Removes partial files.
-    sys.exit(run(sys.argv[1:]))
+    gc.set_threshold(200_000)  # Importing Numba would set off collections that find nothing.
+    status = run(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)  # Do not wait for busy threads, nor for Numba to be taken apart.
 
 
 def run(arguments: list[str]) -> int:
@@ -57,7 +64,6 @@ def run(arguments: list[str]) -> int:
         command = error.ctx.command_path if error.ctx else "ngramkit"
         return _fail(f"{error.format_message()} See '{command} --help'.")
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return _BROKEN_PIPE
     except InputError as error:
         return _fail(str(error))

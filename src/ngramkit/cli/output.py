@@ -117,7 +117,7 @@ def _cells(column: "pl.Series") -> "pl.Series":
     import polars as pl
 
     if column.dtype.is_float():
-        return pl.Series([f"{value:.4f}" for value in column], dtype=str)
+        return pl.Series([f"{value:.4f}" for value in column], dtype=pl.String)
     text = column.cast(str)
     unusual = text.str.contains(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]").arg_true()
     return (

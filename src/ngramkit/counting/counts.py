@@ -159,7 +159,7 @@ class NgramCounts(Saveable):
         tokens = self.tokenizer(ngram) if isinstance(ngram, str) else list(ngram)
         if len(tokens) not in self._totals:
             return 0, ABSENT
-        return len(tokens), int(self._index.find(self._vocabulary.ids(tokens, STOP)[None])[0])
+        return len(tokens), self._index.slot([self._vocabulary.id(token, STOP) for token in tokens])
 
     def to_archive(self) -> Archive:
         arrays = self._vocabulary.to_arrays() | self._index.to_arrays()

@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ngramkit.counting.index import block_size, home
-from ngramkit.runtime.arrays import U32, Out
+from ngramkit.runtime.arrays import U32, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, run_all, slices, thread_count
 from ngramkit.text.vocabulary import STOP
 
 _LOOKAHEAD = 32
+_KEYS_PER_CALL = 1 << 24  # Ctrl-C is noticed between calls.
 
 
 class Blocks(NamedTuple):
@@ -39,7 +40,9 @@ def group_positions(keys: U32, size: int, threads: int | None) -> tuple[U32, U32
     positions = np.empty(len(keys), np.uint32)
 
     def scatter(number: int) -> None:
-        _scatter(keys[stripes[number]], stripes[number].start, cursors[number], positions)
+        own = stripes[number]
+        for part in slices(own.stop - own.start, _KEYS_PER_CALL):
+            _scatter(keys[own][part], own.start + part.start, cursors[number], positions)
 
     run_all(scatter, range(len(stripes)), threads)
     return positions, counts
@@ -48,7 +51,8 @@ def group_positions(keys: U32, size: int, threads: int | None) -> tuple[U32, U32
 def tally(keys: U32, size: int) -> U32:
     """`np.bincount`, in half the memory and without the GIL."""
     counts = np.zeros(size, np.uint32)
-    _tally(keys, counts)
+    for part in slices(len(keys), _KEYS_PER_CALL):
+        _tally(keys[part], counts)
     return counts
 
 
@@ -98,7 +102,7 @@ def _scatter(keys: U32, first: int, cursors: Out[U32], positions: Out[U32]) -> N
 @kernel
 def _read_keys(tokens: U32, items: U32, keys: Out[U32]) -> None:
     for i in range(len(items)):
-        prefetch(tokens, items[np.uint64(min(i + _LOOKAHEAD, len(items) - 1))])
+        prefetch(tokens, items[unsigned(min(i + _LOOKAHEAD, len(items) - 1))])
         keys[i] = tokens[items[i]]
 
 
@@ -108,15 +112,15 @@ def _place(seen: U32, distinct: int, tokens: Out[U32], first: int) -> int:
     size = block_size(distinct)
     if size == distinct:
         for i in range(distinct):
-            tokens[np.uint64(first + i)] = seen[i]
+            tokens[unsigned(first + i)] = seen[i]
         return size
     for i in range(size):
-        tokens[np.uint64(first + i)] = STOP
+        tokens[unsigned(first + i)] = STOP
     for i in range(distinct):
         at = home(seen[i], size)
-        while tokens[np.uint64(first + at)] != STOP:
+        while tokens[unsigned(first + at)] != STOP:
             at = at + 1 if at + 1 < size else 0
-        tokens[np.uint64(first + at)] = seen[i]
+        tokens[unsigned(first + at)] = seen[i]
     return size
 
 
@@ -134,33 +138,33 @@ def _split(
     counts: Out[U32],
 ) -> tuple[int, int]:
     """Return the number of slots, and of items in them."""
-    start = slots = kept = np.int64(0)
+    start = slots = kept = signed(0)
     for group in range(len(group_sizes)):
-        size = np.int64(group_sizes[group])
+        size = signed(group_sizes[group])
         if size <= 1 and start < len(items):  # Most long n-grams occur once: no branches for them.
-            token = keys[np.uint64(start)]
-            live = np.int64(token != STOP) & size
-            tokens[np.uint64(slots)], counts[np.uint64(slots)] = token, 1
-            regrouped[np.uint64(kept)], sizes[group] = items[np.uint64(start)], live
+            token = keys[unsigned(start)]
+            live = signed(token != STOP) & size
+            tokens[unsigned(slots)], counts[unsigned(slots)] = token, 1
+            regrouped[unsigned(kept)], sizes[group] = items[unsigned(start)], live
             start, slots, kept = start + size, slots + live, kept + live
             continue
 
-        distinct = np.int64(0)
+        distinct = signed(0)
         tally[STOP] = 1  # as if seen, so that it gets no slot
-        for i in range(np.uint64(start), np.uint64(start + size)):
+        for i in range(unsigned(start), unsigned(start + size)):
             token = keys[i]
-            seen[np.uint64(distinct)] = token
+            seen[unsigned(distinct)] = token
             distinct += tally[token] == 0
             tally[token] += 1
         sizes[group] = block = _place(seen, distinct, tokens, slots)
 
-        for slot in range(np.uint64(slots), np.uint64(slots + block)):
+        for slot in range(unsigned(slots), unsigned(slots + block)):
             token = tokens[slot]
-            counts[slot] = count = np.int64(tally[token]) * (token != STOP)
+            counts[slot] = count = signed(tally[token]) * (token != STOP)
             tally[token] = kept if regroup else 0  # where the token's next item goes
             kept += count
         if regroup:
-            for i in range(np.uint64(start), np.uint64(start + size)):
+            for i in range(unsigned(start), unsigned(start + size)):
                 token = keys[i]
                 if token != STOP:
                     regrouped[tally[token]] = items[i]

@@ -10,12 +10,13 @@ together, as in a sorted trie. Everything under a range of first tokens is one r
 each level, which is what makes partitions independent.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
-from ngramkit.runtime.arrays import U32, Out, Table
+from ngramkit.runtime.arrays import U32, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.runtime.threads import TASK_SIZE, run_all, slices
@@ -56,7 +57,9 @@ class NgramIndex:
     def filled(self, n: int, part: slice | None = None) -> U32:
         """The slots that hold an n-gram."""
         part = part or slice(0, None)
-        return (np.flatnonzero(self.tokens(n)[part] != STOP) + part.start).astype(np.uint32)
+        return np.flatnonzero(self.tokens(n)[part] != STOP).astype(np.uint32) + np.uint32(
+            part.start
+        )
 
     def children(self, n: int, parents: U32, tokens: U32, out: U32 | None = None) -> U32:
         """The slots of the n-grams that extend the `parents` by the `tokens`, or ABSENT."""
@@ -71,6 +74,13 @@ class NgramIndex:
         for n in range(2, rows.shape[1] + 1):
             self.children(n, slots, rows[:, n - 1], out=slots)
         return slots
+
+    def slot(self, tokens: Sequence[int]) -> int:
+        """`find` for one n-gram."""
+        slot = tokens[0]
+        for upper, level, token in zip(self.levels, self.levels[1:], tokens[1:], strict=False):
+            slot = _find_child(upper, level, slot, token)
+        return slot
 
     def parents(self, n: int, slots: U32) -> U32:
         """For ascending slots of n-grams, the slots of their first n - 1 tokens."""
@@ -91,7 +101,7 @@ class NgramIndex:
         """Ranges of (n-1)-gram slots, each with about a task's worth of n-grams below it."""
         marks = np.arange(TASK_SIZE, self.slots(n), TASK_SIZE, dtype=np.uint32)
         bounds = [0, *self.parents(n, marks).tolist(), self.slots(n - 1)]
-        return [slice(a, b) for a, b in zip(bounds, bounds[1:], strict=False) if a < b]
+        return [slice(a, b) for a, b in pairwise(bounds) if a < b]
 
     def suffixes(self, threads: int | None) -> Iterator[U32]:
         """For n = 2, 3, ...: the slot of each n-gram without its first token.
@@ -141,16 +151,16 @@ def block_size(children: int) -> int:
 @inlined
 def home(token: int, size: int) -> int:
     """Where in a block the search for a token starts."""
-    spread = np.uint64((token * _GOLDEN) & 0xFFFFFFFF) * np.uint64(size)
-    return np.int64(spread >> np.uint64(32)) if size > _LISTED else 0
+    spread = unsigned((token * _GOLDEN) & 0xFFFFFFFF) * unsigned(size)
+    return signed(spread >> unsigned(32)) if size > _LISTED else 0
 
 
 @inlined
 def block_of(level: Table, slot: int) -> tuple[int, int]:
     """The first slot and the size of a row's block of children."""
-    column = np.uint64(level.shape[1] - 1)
-    first = np.int64(level[np.uint64(slot), column])
-    return first, np.int64(level[np.uint64(slot + 1), column]) - first
+    column = unsigned(level.shape[1] - 1)
+    first = signed(level[unsigned(slot), column])
+    return first, signed(level[unsigned(slot + 1), column]) - first
 
 
 @inlined
@@ -166,13 +176,26 @@ def search(level: Table, first: int, size: int, token: int) -> int:
     """The token's slot in a block, or ABSENT."""
     at = home(token, size)
     for _ in range(size):
-        held = level[np.uint64(first + at), TOKEN]
+        held = level[unsigned(first + at), TOKEN]
         if held == STOP:
             break
         if held == token:
             return first + at
         at = at + 1 if at + 1 < size else 0
     return ABSENT
+
+
+@inlined
+def _child(upper: Table, level: Table, parent: int, token: int) -> int:
+    if parent == ABSENT:
+        return ABSENT
+    first, size = block_of(upper, parent)
+    return search(level, first, size, token)
+
+
+@kernel
+def _find_child(upper: Table, level: Table, parent: int, token: int) -> int:
+    return _child(upper, level, parent, token)
 
 
 @kernel
@@ -184,11 +207,7 @@ def _find_children(upper: Table, level: Table, parents: U32, tokens: U32, slots:
             if parents[i + _LOOKAHEAD] != ABSENT:
                 first, size = block_of(upper, parents[i + _LOOKAHEAD])
                 prefetch_search(level, first, size, tokens[i + _LOOKAHEAD])
-        slot = np.int64(parents[i])
-        if slot != ABSENT:
-            first, size = block_of(upper, slot)
-            slot = search(level, first, size, tokens[i])
-        slots[i] = slot
+        slots[i] = _child(upper, level, parents[i], tokens[i])
 
 
 @kernel
@@ -196,7 +215,7 @@ def _find_parents(upper: Table, slots: U32, parents: Out[U32]) -> None:
     if len(slots) == 0:
         return
     column = upper.shape[1] - 1
-    parent, last = np.int64(0), len(upper) - 1
+    parent, last = signed(0), len(upper) - 1
     while last - parent > 1:
         middle = (parent + last) >> 1
         if upper[middle, column] <= slots[0]:
@@ -205,8 +224,8 @@ def _find_parents(upper: Table, slots: U32, parents: Out[U32]) -> None:
             last = middle
     for i in range(len(slots)):
         # Most steps are of 0 or 1 in no pattern, so the first takes no branch.
-        parent += upper[np.uint64(parent + 1), np.uint64(column)] <= slots[i]
-        while upper[np.uint64(parent + 1), np.uint64(column)] <= slots[i]:
+        parent += upper[unsigned(parent + 1), unsigned(column)] <= slots[i]
+        while upper[unsigned(parent + 1), unsigned(column)] <= slots[i]:
             parent += 1
         parents[i] = parent
 

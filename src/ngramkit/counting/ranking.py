@@ -1,4 +1,4 @@
-"""The most frequent n-grams as a frame. Only those that may be among them become strings."""
+"""The most frequent n-grams as a frame. They are ranked as numbers, and spelled at the end."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from ngramkit.counting.index import NgramIndex
 from ngramkit.counting.labels import Label, LabelCounts
-from ngramkit.runtime.arrays import U32
-from ngramkit.text.vocabulary import Vocabulary
+from ngramkit.runtime.arrays import Table
+from ngramkit.text.vocabulary import STOP, Vocabulary
 
 
 def rank(
@@ -20,45 +20,45 @@ def rank(
     labels: list[Label] | None,
     k: int | None,
 ) -> pl.DataFrame:
-    frames = []
-    for n, of_order in counts.items():
-        if isinstance(of_order, LabelCounts):
-            columns = {"label": of_order.labels, "slot": of_order.slots, "count": of_order.counts}
-            frame = pl.DataFrame(columns)
-            if k is not None:
-                frame = frame.filter(
-                    pl.col("count") >= pl.col("count").top_k(k).min().over("label")
-                )
-            frame = frame.sort("slot")
-        else:
-            slots = np.flatnonzero(of_order >= _least_of_top(of_order, k)).astype(np.uint32)
-            frame = pl.DataFrame({"slot": slots, "count": of_order[slots].astype(np.int64)})
-        ngrams = _spell(index, vocabulary, n, frame["slot"].to_numpy())
-        frames.append(frame.with_columns(ngram=ngrams, n=pl.lit(n, pl.Int64)))
+    parts = {n: _candidates(of_order, k) for n, of_order in counts.items()}
+    frame = pl.concat(part.with_columns(n=pl.lit(n, pl.Int64)) for n, part in parts.items())
+    rows, start = np.full((len(frame), max(parts)), STOP, np.uint32), 0
+    for n, part in parts.items():
+        rows[start : start + len(part), :n] = index.rows(n, part["slot"].to_numpy())
+        start += len(part)
+    words, rows = _in_alphabetical_ids(vocabulary, rows)
 
-    frame, shown = pl.concat(frames), ["ngram", "n", "count"]
-    if labels is None:
-        keys: dict[str, Any] = {"by": ["count", "ngram", "n"]}
-        if k is not None:
-            frame = frame.top_k(k, **keys, reverse=[False, True, True])
-        return frame.sort(**keys, descending=[True, False, False]).select(shown)
-    frame = frame.sort("label", "count", "ngram", "n", descending=[False, True, False, False])
+    tokens = {f"token{column}": ids for column, ids in enumerate(rows.T)}
+    frame = frame.with_columns(**tokens).sort("label", -pl.col("count"), *tokens)
     if k is not None:
         frame = frame.filter(pl.int_range(pl.len()).over("label") < k)
+    spelled = [words.gather(frame[token]) for token in tokens]
+    shown = pl.concat_str(spelled, separator=" ", ignore_nulls=True).alias("ngram"), "n", "count"
+    if labels is None:
+        return frame.select(*shown)
     return frame.select(pl.Series("label", labels, strict=False).gather(frame["label"]), *shown)
 
 
-def _least_of_top(counts: NDArray[Any], k: int | None) -> int:
-    if k is None or k >= len(counts):
-        return 1
-    return max(1, int(np.partition(counts, -max(k, 1))[-max(k, 1)]))
+def _candidates(counts: NDArray[Any] | LabelCounts, k: int | None) -> pl.DataFrame:
+    """The top k of each label and all that tie with them, by ascending slot."""
+    if isinstance(counts, LabelCounts):
+        frame = pl.DataFrame({"label": counts.labels, "slot": counts.slots, "count": counts.counts})
+        if k is not None:
+            frame = frame.filter(pl.col("count") >= pl.col("count").top_k(k).min().over("label"))
+        return frame.sort("slot")
+    least = pl.Series(counts).top_k(k).to_numpy().min(initial=1 << 31) if k else 1
+    slots = np.flatnonzero(counts >= max(least, 1)).astype(np.uint32)
+    columns = {"label": np.zeros(len(slots), np.uint8), "slot": slots}
+    return pl.DataFrame({**columns, "count": counts[slots].astype(np.int64)})
 
 
-def _spell(index: NgramIndex, vocabulary: Vocabulary, n: int, slots: U32) -> pl.Series:
-    rows = index.rows(n, slots)
-    if rows.size < len(vocabulary) // 20:
-        return pl.Series([" ".join(map(vocabulary.__getitem__, row)) for row in rows], dtype=str)
-    words = pl.Series(vocabulary.strings())
-    return pl.select(
-        pl.concat_str([words.gather(ids) for ids in rows.T], separator=" ")
-    ).to_series()
+def _in_alphabetical_ids(vocabulary: Vocabulary, rows: Table) -> tuple[pl.Series, Table]:
+    """The words in use, sorted, and the rows as places among them. STOP is first, and null."""
+    in_use = np.zeros(len(vocabulary), bool)
+    in_use[rows] = in_use[STOP] = True
+    ids = np.flatnonzero(in_use)
+    words = pl.Series(vocabulary.strings(ids))
+    order = words.arg_sort()
+    places = np.empty(len(vocabulary), np.uint32)
+    places[ids[order]] = np.arange(len(ids))
+    return words.gather(order).scatter(0, None), places[rows]

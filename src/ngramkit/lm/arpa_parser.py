@@ -13,7 +13,7 @@ from ngramkit.errors import FormatError, InputError
 from ngramkit.lm.arpa_writer import TOKENIZER_COMMENT
 from ngramkit.lm.decimals import read_decimal
 from ngramkit.reading.batch import Batch
-from ngramkit.runtime.arrays import F32, U8, U32, Out
+from ngramkit.runtime.arrays import F32, U8, U32, Out, signed, unsigned
 from ngramkit.runtime.jit import kernel
 from ngramkit.text.scanner import mark_spaces
 from ngramkit.text.tokenizer import Tokenizer, finish_scan
@@ -127,8 +127,8 @@ class ArpaFile:
         text = lines.batch.string(0).strip()
         if text.startswith(("iARPA", "qARPA", "qiARPA")):
             raise FormatError(
-                f"{self.path} is in IRSTLM's own {text.split()[0][:6]} format, not ARPA; convert it "
-                "with IRSTLM's compile-lm --text=yes"
+                f"{self.path} is in IRSTLM's own {text.split()[0][:6]} format, not ARPA; "
+                "convert it with IRSTLM's compile-lm --text=yes"
             )
         if text.startswith(TOKENIZER_COMMENT):
             try:
@@ -165,7 +165,7 @@ def _parse(
     weights: Out[F32],
 ) -> tuple[int, int]:
     """Read the numbers, and move the words' spans together. Return the rows and lines done."""
-    row = first = np.int64(0)
+    row = first = signed(0)
     for line in range(len(line_ends)):
         fields = line_ends[line] - first
         if fields == 0:
@@ -179,7 +179,7 @@ def _parse(
             return row, line
         probs[row], weights[row] = min(prob, 0.0), weight
         for word in range(n):
-            to, source = np.uint64(row * n + word), np.uint64(first + 1 + word)
+            to, source = unsigned(row * n + word), unsigned(first + 1 + word)
             starts[to], ends[to] = starts[source], ends[source]
         row, first = row + 1, first + fields
     return row, len(line_ends)

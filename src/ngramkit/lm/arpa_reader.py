@@ -46,7 +46,7 @@ def read_arpa(file: TextFiles, threads: int | None) -> LanguageModel:
     vocabulary, new_ids = _with_standard_unk(spelled, unigram.rows)
     index = unigram_index(len(vocabulary), width_of[0])
     _set_unigrams(index, unigram._replace(rows=new_ids[unigram.rows]), len(width_of))
-    repeats = len(unigram.rows) - len(np.unique(unigram.rows))
+    repeats = len(unigram.rows) - int(np.count_nonzero(np.bincount(unigram.rows[:, 0])))
 
     def parse(n: int, lines: Lines) -> _Entries:
         words, probs, weights = lines.parse(n)
@@ -69,7 +69,7 @@ def read_arpa(file: TextFiles, threads: int | None) -> LanguageModel:
 
 
 def _with_standard_unk(spelled: Vocabulary, listed: Table) -> tuple[Vocabulary, U32]:
-    ids, (capital,) = np.arange(len(spelled), dtype=np.uint32), spelled.ids(["<UNK>"], STOP)
+    ids, capital = np.arange(len(spelled), dtype=np.uint32), spelled.id("<UNK>", STOP)
     if capital == STOP or UNK in listed:
         return spelled, ids
     return spelled.subset(np.delete(ids, capital))

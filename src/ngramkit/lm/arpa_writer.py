@@ -9,7 +9,8 @@ from ngramkit.counting.index import NgramIndex
 from ngramkit.errors import InputError
 from ngramkit.lm.decimals import MAX_DECIMAL_BYTES, write_decimal
 from ngramkit.lm.tables import backoffs, log_probs
-from ngramkit.runtime.arrays import F32, I64, U8, Out, Table
+from ngramkit.runtime.arrays import F32, I64, U8, Out, Table, signed
+from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, slices
@@ -77,16 +78,19 @@ def _format(
     rows: Table, first: int, probs: F32, weights: F32, words: U8, offsets: I64, out: Out[U8]
 ) -> tuple[int, int]:
     """Write lines from row `first` until `out` is full. Return the next row and the size."""
-    at = np.int64(0)
+    at = signed(0)
     for row in range(first, len(rows)):
         line = at
+        for column in range(rows.shape[1]):
+            prefetch(offsets, rows[min(row + 16, len(rows) - 1), column])
+            prefetch(words, offsets[rows[min(row + 8, len(rows) - 1), column]])
         for field in range(2 if len(weights) else 1):
             if at + _LINE_BYTES > len(out):
                 return row, line
             at = write_decimal(out, at, weights[row] if field else probs[row]) + 1
             out[at - 1] = _TAB
             for column in range(0 if field else rows.shape[1]):
-                token = np.int64(rows[row, column])
+                token = signed(rows[row, column])
                 start, end = offsets[token], offsets[token + 1]
                 if at + end - start + 16 > len(out):
                     return row, line

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ngramkit.runtime.arrays import U8, Out
+from ngramkit.runtime.arrays import U8, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import load_8_bytes, store_8_bytes
 from ngramkit.runtime.jit import inlined
 
@@ -10,8 +10,8 @@ MAX_DECIMAL_BYTES = 24  # what `write_decimal` may touch
 
 _MINUS, _PLUS, _POINT, _ZERO, _E = b"-+.0e"
 _LOWER_CASE = 0x20
-_INF = np.uint64(int.from_bytes(b"inf", "little"))
-_THREE_BYTES, _LOWER_CASE_THREE = np.uint64(0xFFFFFF), np.uint64(0x202020)
+_INF = unsigned(int.from_bytes(b"inf", "little"))
+_THREE_BYTES, _LOWER_CASE_THREE = unsigned(0xFFFFFF), unsigned(0x202020)
 _MAX_POWER = 80  # Beyond it a float32 is zero or infinite.
 _POWERS = np.array([float(f"1e{power}") for power in range(-_MAX_POWER, _MAX_POWER + 1)])
 _FOUR_DIGITS = np.frombuffer("".join(f"{n:04}" for n in range(10_000)).encode(), "<u4")
@@ -24,8 +24,8 @@ def _ten_to(power: int) -> float:
 
 @inlined
 def _read_digits(text: U8, at: int, number: float) -> tuple[int, float]:
-    while np.uint8(text[np.uint64(at)] - _ZERO) <= 9:
-        number, at = 10 * number + (text[np.uint64(at)] - _ZERO), at + 1
+    while np.uint8(text[unsigned(at)] - _ZERO) <= 9:
+        number, at = 10 * number + (text[unsigned(at)] - _ZERO), at + 1
     return at, number
 
 
@@ -35,7 +35,7 @@ def read_decimal(text: U8, start: int, end: int) -> float:
     sign = -1.0 if text[start] == _MINUS else 1.0
     start += text[start] == _MINUS or text[start] == _PLUS
     at, number = _read_digits(text, start, 0.0)
-    digits, power = at - start, np.int64(0)
+    digits, power = at - start, signed(0)
     if text[at] == _POINT:
         point = at + 1
         at, number = _read_digits(text, point, number)
@@ -49,7 +49,7 @@ def read_decimal(text: U8, start: int, end: int) -> float:
         at, exponent = _read_digits(text, first, 0.0)
         if at == first:
             return np.nan
-        power += np.int64(min(exponent, 1000.0)) * (-1 if negative else 1)
+        power += signed(min(exponent, 1000.0)) * (-1 if negative else 1)
     return sign * number * _ten_to(power) if at == end else np.nan
 
 
@@ -58,10 +58,10 @@ def _write_digits(out: Out[U8], at: int, number: int, digits: int) -> int:
     """Write a number below 10**16 with this many digits, zeros in front."""
     for part in range(1 + (digits > 8)):
         size = digits - 8 if digits > 8 and part == 0 else min(digits, 8)
-        eight = np.uint64(number // 10**8 if digits > 8 and part == 0 else number % 10**8)
-        high, low = eight // np.uint64(10_000), eight % np.uint64(10_000)
-        text = np.uint64(_FOUR_DIGITS[high]) | (np.uint64(_FOUR_DIGITS[low]) << np.uint64(32))
-        store_8_bytes(out, at, text >> np.uint64(64 - 8 * size))
+        eight = unsigned(number // 10**8 if digits > 8 and part == 0 else number % 10**8)
+        high, low = eight // unsigned(10_000), eight % unsigned(10_000)
+        text = unsigned(_FOUR_DIGITS[high]) | (unsigned(_FOUR_DIGITS[low]) << unsigned(32))
+        store_8_bytes(out, at, text >> unsigned(64 - 8 * size))
         at += size
     return at
 
@@ -77,17 +77,17 @@ def write_decimal(out: Out[U8], at: int, value: float) -> int:
     if value == np.inf:
         store_8_bytes(out, at, _INF)
         return at + 3
-    power = np.int64(value >= 1) + np.int64(value >= 0.1) - 2  # of the first digit
+    power = signed(value >= 1) + signed(value >= 0.1) - 2  # of the first digit
     while value < _ten_to(power):
         power -= 1
     while value >= _ten_to(power + 1):
         power += 1
 
     shift = 7 - power
-    digits = np.int64(value * _ten_to(shift) + 0.5)
+    digits = signed(value * _ten_to(shift) + 0.5)
     if np.float32(digits * _ten_to(-shift)) != value:
         shift += 1
-        digits = np.int64(value * _ten_to(shift) + 0.5)
+        digits = signed(value * _ten_to(shift) + 0.5)
     if not 0 < shift <= 15:
         at = _write_digits(
             out, at, digits, shift + power + 1 + (digits >= _ten_to(shift + power + 1))
@@ -95,10 +95,10 @@ def write_decimal(out: Out[U8], at: int, value: float) -> int:
         out[at], out[at + 1] = _E, _MINUS if shift > 0 else _PLUS
         return _write_digits(out, at + 2, abs(shift), 2)
 
-    whole = np.int64(digits / _ten_to(shift))
+    whole = signed(digits / _ten_to(shift))
     at = _write_digits(out, at, whole, max(power, 0) + 1 + (whole >= _ten_to(max(power, 0) + 1)))
     out[at] = _POINT
-    at = _write_digits(out, at + 1, digits - whole * np.int64(_ten_to(shift)), shift)
+    at = _write_digits(out, at + 1, digits - whole * signed(_ten_to(shift)), shift)
     while out[at - 1] == _ZERO:
         at -= 1
-    return at - (out[at - 1] == _POINT)
+    return at - signed(out[at - 1] == _POINT)

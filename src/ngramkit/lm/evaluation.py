@@ -8,7 +8,7 @@ import numpy as np
 
 from ngramkit.errors import InputError, warn
 from ngramkit.lm.scoring import Scored
-from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK
+from ngramkit.text.vocabulary import EOS, UNK
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,22 +36,16 @@ class Evaluation(Mapping[str, float]):
 @dataclass(frozen=True)
 class Totals:
     words: int = 0
-    sentence_ends: int = 0
     unknown: int = 0
+    sentence_ends: int = 0
     known_log_prob: float = 0.0
     unknown_log_prob: float = 0.0
 
     @classmethod
     def of(cls, scored: Scored) -> "Totals":
-        unknown = scored.tokens == UNK
-        unscored, ends = (scored.tokens == STOP) | (scored.tokens == BOS), scored.tokens == EOS
-        return cls(
-            len(scored.tokens) - int(np.count_nonzero(unscored | ends)),
-            int(np.count_nonzero(ends)),
-            int(np.count_nonzero(unknown)),
-            float(scored.log_probs[~unknown].sum(dtype=np.float64)),
-            float(scored.log_probs[unknown].sum(dtype=np.float64)),
-        )
+        known, unknown = scored.tokens >= EOS, scored.tokens == UNK
+        sums = (float(scored.log_probs[part].sum(dtype=np.float64)) for part in (known, unknown))
+        return cls(*scored.census(), *sums)
 
     def __add__(self, other: "Totals") -> "Totals":
         return Totals(
@@ -61,8 +55,8 @@ class Totals:
     def remark_on_unknown_words(self) -> None:
         if 2 * self.unknown > self.words:
             warn(
-                f"{self.unknown / self.words:.0%} of the words are unknown to the model; the likely "
-                "cause is a letter case or tokenization other than that of its training text"
+                f"{self.unknown / self.words:.0%} of the words are unknown to the model; the "
+                "likely cause is a letter case or tokenization other than that of its training text"
             )
 
     def evaluation(self) -> Evaluation:

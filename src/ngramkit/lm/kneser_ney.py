@@ -16,7 +16,7 @@ from ngramkit.counting.grouping import tally
 from ngramkit.counting.index import NgramIndex, block_of
 from ngramkit.errors import warn
 from ngramkit.lm.tables import backoffs, log_probs
-from ngramkit.runtime.arrays import F32, F64, U32, Flags, Out, Table
+from ngramkit.runtime.arrays import F32, F64, U32, Flags, Out, Table, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.progress import progress
@@ -27,7 +27,7 @@ Discounts = tuple[float, float, float]  # for adjusted counts of 1, 2, and 3 or 
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
-_LOOKAHEAD, _THREE = np.uint64(32), np.uint32(3)
+_LOOKAHEAD, _THREE = unsigned(32), np.uint32(3)
 
 
 def estimate(
@@ -131,17 +131,17 @@ def _interpolate(
     probs: Out[F32],
     weights: Out[F32],
 ) -> None:
-    last_slot, last_lower = np.uint64(len(suffixes) - 1), np.uint64(len(lower) - 1)
+    last_slot, last_lower = unsigned(len(suffixes) - 1), unsigned(len(lower) - 1)
     for context in range(len(weights)):
         first, size = block_of(contexts, context)
         total = left_over = 0.0
-        for slot in range(np.uint64(first), np.uint64(first + size)):
+        for slot in range(unsigned(first), unsigned(first + size)):
             prefetch(lower, suffixes[min(slot + _LOOKAHEAD, last_slot)])
             count = adjusted[slot]
             total += count
             left_over += discounts[min(count, _THREE)] if kept[slot] else count
         weights[context] = weight = left_over / total if size else 1.0
-        for slot in range(np.uint64(first), np.uint64(first + size)):
+        for slot in range(unsigned(first), unsigned(first + size)):
             count = adjusted[slot]
             own = (count - discounts[min(count, _THREE)]) / total
             probs[slot] = own + weight * lower[min(suffixes[slot], last_lower)]

@@ -1,7 +1,9 @@
 """The language model as users see it."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
@@ -10,17 +12,19 @@ import numpy as np
 from ngramkit.counting.index import NgramIndex
 from ngramkit.errors import InputError
 from ngramkit.lm.evaluation import Evaluation, Totals
-from ngramkit.lm.scoring import SHORT_TEXT, Scorer
+from ngramkit.lm.scoring import Scorer
 from ngramkit.lm.tables import widths
-from ngramkit.reading.batch import Batch
+from ngramkit.reading.batch import LAST_LINE_END, Batch
 from ngramkit.reading.texts import Text, Texts, batches
 from ngramkit.runtime.arrays import F64
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.atomic import StrPath
 from ngramkit.storage.saveable import Saveable
-from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.text.vocabulary import BOS, RESERVED, STOP, Vocabulary
+from ngramkit.text.corpus import Encoder
+from ngramkit.text.short import SHORT_TEXT
+from ngramkit.text.tokenizer import Tokenizer, checked
+from ngramkit.text.vocabulary import BOS, STOP, Vocabulary
 
 _SCORING_BATCH_BYTES = 1 << 18
 _MARKER = re.compile("(<s>|</s>|<unk>)")
@@ -43,7 +47,8 @@ class LanguageModel(Saveable):
     ) -> None:
         self._index, self._vocabulary, self._training = index, vocabulary, training
         self._tokenizer = tokenizer
-        self._scorer = Scorer(index, vocabulary, tokenizer)
+        self._scorer = Scorer(index, vocabulary)
+        self._short = self._scorer.short
         self._verbatim = tokenizer == Tokenizer.pretokenized()
 
     @classmethod
@@ -81,7 +86,7 @@ class LanguageModel(Saveable):
     def __contains__(self, word: str) -> bool:
         """Whether the model knows the word."""
         tokens = self._tokens_of_word(word)
-        return len(tokens) == 1 and self._vocabulary.ids(tokens)[0] >= BOS
+        return len(tokens) == 1 and self._vocabulary.id(tokens[0]) >= BOS
 
     def info(self) -> dict[str, Any]:
         """The order, the number of n-grams of each order, the tokenizer and how it was trained."""
@@ -94,14 +99,14 @@ class LanguageModel(Saveable):
 
         Turn `bos` or `eos` off for a fragment. A text without tokens is one empty sentence.
         """
+        line: bytes | None
         if isinstance(text, str):
-            if not self._verbatim and len(text) <= SHORT_TEXT:
-                short = self._tokenizer.rewrite(Batch.of_string(text)).encode()
-            else:
-                short = text.encode()
-            if len(short) <= SHORT_TEXT:
-                return self._scorer.score_short(short, bos, eos)
-        return float(self._score_texts(next(batches([text])), bos, eos)[0][0])
+            line = (text if self._verbatim else self._tokenizer.rewrite_one(text)).encode()
+        else:
+            line = _as_line(text)
+        if line is not None and len(line) <= SHORT_TEXT:
+            return self._short.value(bos, eos, line + LAST_LINE_END)
+        return float(self._score_texts(next(batches([text])), self._encoder(), bos, eos)[0][0])
 
     def score_batch(
         self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
@@ -112,8 +117,12 @@ class LanguageModel(Saveable):
 
     def evaluate(self, texts: Texts, *, threads: int | None = None) -> Evaluation:
         """Perplexity and related figures, over all the tokens of the texts."""
-        every = map_ordered(self._totals, batches(texts, _SCORING_BATCH_BYTES), threads)
-        total = sum(every, Totals())
+        encoder = self._encoder()
+
+        def totals(batch: Batch) -> Totals:
+            return Totals.of(self._scorer.score_batch(batch, encoder, True, True))
+
+        total = sum(map_ordered(totals, batches(texts, _SCORING_BATCH_BYTES), threads), Totals())
         total.remark_on_unknown_words()
         return total.evaluation()
 
@@ -133,10 +142,9 @@ class LanguageModel(Saveable):
         if "<s>" in following:
             return 0.0
         before = self._tokens_with_markers(context) if isinstance(context, str) else list(context)
-        ids = self._vocabulary.ids([*before[-self.order :], *following, RESERVED[STOP]])
-        ids[-1] = STOP
-        log_probs = self._scorer.score_tokens(ids)[-len(following) - 1 : -1]
-        return float(10 ** log_probs.sum(dtype=np.float64))
+        ids = [*map(self._vocabulary.id, before[-self.order :] + following), STOP]
+        log_probs = self._scorer.score_tokens(np.array(ids, np.uint32))
+        return math.pow(10, sum(log_probs[-len(following) - 1 : -1].tolist()))
 
     def to_arpa(self, path: StrPath, *, threads: int | None = None) -> None:
         """Write the model as ARPA text, compressed if the name ends in .gz, .bz2, .xz or .zst."""
@@ -146,6 +154,7 @@ class LanguageModel(Saveable):
 
     def with_tokenizer(self, tokenizer: Tokenizer) -> Self:
         """The same model, reading texts in another way. Its tables are shared."""
+        checked(tokenizer)
         return type(self)(self._index, self._vocabulary, tokenizer, self._training)
 
     def to_archive(self) -> Archive:
@@ -169,9 +178,9 @@ class LanguageModel(Saveable):
         """`score_batch` in constant memory: some texts at a time, with their scores."""
 
         def score(batch: Batch) -> tuple[Batch, F64, Totals]:
-            return batch, *self._score_texts(batch, bos, eos)
+            return batch, *self._score_texts(batch, encoder, bos, eos)
 
-        total = Totals()
+        encoder, total = self._encoder(), Totals()
         for batch, scores, totals in map_ordered(
             score, batches(texts, _SCORING_BATCH_BYTES), threads
         ):
@@ -179,28 +188,27 @@ class LanguageModel(Saveable):
             yield batch, scores
         total.remark_on_unknown_words()
 
-    def _score_texts(self, batch: Batch, bos: bool, eos: bool) -> tuple[F64, Totals]:
-        scored = self._scorer.score_batch(batch, bos, eos)
+    def _score_texts(
+        self, batch: Batch, encoder: Encoder, bos: bool, eos: bool
+    ) -> tuple[F64, Totals]:
+        scored = self._scorer.score_batch(batch, encoder, bos, eos)
         scores = scored.by_text()
-        without_sentences = np.diff(scored.text_ends, prepend=0) == 0
-        if without_sentences.any():
-            scores[without_sentences] = self._scorer.score_short(b"", bos, eos)
-        return scores, Totals.of(scored)
+        if not scores.all():
+            without_sentences = np.diff(scored.text_ends, prepend=0) == 0
+            scores[without_sentences] = self.score("", bos=bos, eos=eos)
+        return scores, Totals(*scored.census())
 
-    def _totals(self, batch: Batch) -> Totals:
-        return Totals.of(self._scorer.score_batch(batch, True, True))
+    def _encoder(self) -> Encoder:
+        return Encoder(self._tokenizer, self._vocabulary)
 
     def _tokens_of_word(self, word: str) -> list[str]:
         if not isinstance(word, str):
             raise TypeError(f"expected a word as str, not {type(word).__name__}")
-        listed = self._vocabulary.ids([word], STOP)[0] != STOP
+        listed = self._vocabulary.id(word, STOP) != STOP
         return [word] if listed else self._tokenizer(word)
 
     def _tokens_with_markers(self, text: str) -> list[str]:
-        if self._tokenizer.split == "spaces":
-            parts = [text]
-        else:
-            parts = _MARKER.split(text)
+        parts = [text] if self._tokenizer.split == "spaces" else _MARKER.split(text)
         tokens: list[str] = []
         for part in parts:
             sentences = [[part]] if _MARKER.fullmatch(part) else self._tokenizer.sentences(part)
@@ -208,3 +216,12 @@ class LanguageModel(Saveable):
                 tokens = ["<s>"]
             tokens += sentences[-1] if sentences else []
         return tokens
+
+
+def _as_line(tokens: Sequence[str]) -> bytes | None:
+    """The tokens as pretokenized text, if that splits into the same tokens again."""
+    with suppress(TypeError):
+        line = " ".join(tokens) if isinstance(tokens, list | tuple) else "\0"
+        if line.isprintable() and line.count(" ") < len(tokens):
+            return line.encode()
+    return None

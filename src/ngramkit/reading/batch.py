@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ngramkit.errors import InputError
-from ngramkit.runtime.arrays import I64, U8, Out
+from ngramkit.runtime.arrays import I64, U8, Out, unsigned
 from ngramkit.runtime.intrinsics import bytes_between, count_bits, lowest_bit
 from ngramkit.runtime.jit import kernel
 
@@ -50,14 +50,6 @@ class Batch:
         return cls(batch.data, offsets, token_counts)
 
     @classmethod
-    def of_string(cls, string: str) -> "Batch":
-        """`of_strings([string])`, in less time."""
-        data = string.encode() + LAST_LINE_END
-        if len(data) > MAX_TEXT_BYTES:
-            raise InputError(f"a text {TOO_LONG}")
-        return cls(np.frombuffer(data, np.uint8), np.array((0, len(data) - len(PADDING))))
-
-    @classmethod
     def of_lines(cls, padded: bytes) -> "Batch":
         data = np.frombuffer(padded, np.uint8)
         offsets = np.zeros(_line_offsets(data, np.empty(0, np.int64)), np.int64)
@@ -87,7 +79,7 @@ def _line_offsets(padded: U8, offsets: Out[I64]) -> int:
         newlines = bytes_between(padded, base, 0x0A, 0x0A)
         while len(offsets) and newlines:
             offsets[count] = base + lowest_bit(newlines) + 1
-            newlines &= newlines - np.uint64(1)
+            newlines &= newlines - unsigned(1)
             count += 1
         count += count_bits(newlines)
     return count

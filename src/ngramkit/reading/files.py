@@ -45,7 +45,7 @@ def read(*paths: str | os.PathLike[str], encoding: str | None = None) -> TextFil
             " ".encode(encoding)
         except LookupError:
             raise InputError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
-    files = TextFiles(tuple(map(os.fspath, paths)), encoding)
+    files = TextFiles(tuple(os.fspath(path) for path in paths), encoding)
     for path in files.paths:
         if path != STDIN:
             Path(path).stat()  # A mistyped name fails before any work is done.
@@ -73,7 +73,7 @@ def _batches(path: str, encoding: str | None) -> Iterator[Batch]:
 def _blocks(path: str) -> Iterator[bytes]:
     """The file's bytes, decompressed."""
     with ExitStack() as stack:
-        file = stack.enter_context(open(0 if path == STDIN else path, "rb", closefd=path != STDIN))  # noqa: PTH123
+        file = stack.enter_context(open(0 if path == STDIN else path, "rb", closefd=path != STDIN))
         size = os.fstat(file.fileno()).st_size if file.seekable() else None
         advance = stack.enter_context(progress("reading", size, "B"))
         done = 0

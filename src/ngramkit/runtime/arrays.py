@@ -4,7 +4,8 @@ Arrays are contiguous and read-only, so that mapped files need no second compila
 marks one that the kernel writes to.
 """
 
-from typing import Annotated, TypeVar
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast
 
 import numpy as np
 from numba import types
@@ -26,4 +27,8 @@ I64x2 = Annotated[NDArray[np.int64], types.Array(types.int64, 2, "C", readonly=T
 Table = Annotated[NDArray[np.uint32], types.Array(types.uint32, 2, "C", readonly=True)]
 
 # Numba turns `uint64 + 1` into a float, so bit masks and hashes mix only with other `Bits`.
-Bits = Annotated[np.uint64, types.uint64]
+Bits = Annotated[int, types.uint64]
+
+# Casts for kernels. An unsigned index also spares Numba's check for a negative one.
+signed = cast(Callable[[Any], int], np.int64)
+unsigned = cast(Callable[[Any], Bits], np.uint64)

@@ -41,6 +41,11 @@ def _operation(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[...,
     return define
 
 
+def _integer(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[..., int]]:
+    """`_operation`, for mypy to know that the result is a whole number."""
+    return _operation(result, *parameters)
+
+
 def _pointer(context: Any, builder: Any, signature: Any, args: Any, kind: Any, size: int) -> Any:
     """Point at `size` bytes of the byte array `args[0]`, from `args[1]` on."""
     array = context.make_array(signature.args[0])(context, builder, args[0])
@@ -50,7 +55,7 @@ def _pointer(context: Any, builder: Any, signature: Any, args: Any, kind: Any, s
     return builder.bitcast(builder.gep(array.data, [args[1]]), kind.as_pointer())
 
 
-@_operation(types.uint64, None, types.int64)
+@_integer(types.uint64, None, types.int64)
 def load_8_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(text, at): `text[at : at + 8]` as one number."""
     return builder.load(_pointer(context, builder, signature, args, _I64, 8), align=1)
@@ -63,7 +68,7 @@ def store_8_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@_operation(types.uint64, None, types.int64, types.uint8, types.uint8)
+@_integer(types.uint64, None, types.int64, types.uint8, types.uint8)
 def bytes_between(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(text, at, low, high): bit i tells whether `low <= text[at + i] <= high`, for 64 bytes."""
 
@@ -77,13 +82,13 @@ def bytes_between(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.bitcast(within, _I64)
 
 
-@_operation(types.int64, types.uint64)
+@_integer(types.int64, types.uint64)
 def lowest_bit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(bits): the position of the lowest set bit, or 64."""
     return builder.cttz(args[0], cgutils.false_bit)
 
 
-@_operation(types.int64, types.uint64)
+@_integer(types.int64, types.uint64)
 def count_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(bits): how many are set."""
     return builder.ctpop(args[0])
@@ -125,7 +130,7 @@ def stack_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return array._getvalue()
 
 
-@_operation(types.int64, types.uint64)
+@_integer(types.int64, types.uint64)
 def leading_zeros(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(bits): how many are clear above the highest set one, or 64."""
     return builder.ctlz(args[0], cgutils.false_bit)

@@ -43,6 +43,13 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, _OneSignature(function, targetoptions=options))
 
 
+def unchecked(compiled: _Function) -> _Function:
+    """A kernel's machine code without the check of its arguments' types, which takes 0.3 µs."""
+    dispatcher = cast(_OneSignature, compiled)
+    dispatcher._compile_once()
+    return cast(_Function, dispatcher.overloads[dispatcher.signatures[0]].entry_point)
+
+
 def _numba_type(annotation: Any) -> Any:
     if get_origin(annotation) is Annotated:
         _, declared, *marks = get_args(annotation)

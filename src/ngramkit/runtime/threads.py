@@ -69,7 +69,15 @@ def slices(size: int, step: int = TASK_SIZE) -> list[slice]:
 
 
 class PerThread(threading.local, Generic[_Result]):
-    """`value` is made once in each thread. Buffers kept this way spare the page faults."""
+    """`value` is made at its first use in each thread. Buffers kept so spare page faults."""
+
+    value: _Result
 
     def __init__(self, make: Callable[[], _Result]) -> None:
-        self.value = make()
+        self._make = make
+
+    def __getattr__(self, name: str) -> _Result:  # Only until the thread has its value.
+        if name != "value":
+            raise AttributeError(name)
+        self.value = self._make()
+        return self.value

@@ -20,7 +20,7 @@ class Saveable(ABC):
         """The reverse of `to_archive`. It checks everything that a kernel relies on."""
 
     def save(self, path: StrPath) -> None:
-        """Write a file for `ngramkit.load`. If that fails, an earlier file at `path` stays whole."""
+        """Write a file for `ngramkit.load`. If that fails, an earlier file there stays whole."""
         write_archive(self.to_archive(), path)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from ngramkit.runtime.arrays import U8, Bits
+from ngramkit.runtime.arrays import U8, Bits, signed, unsigned
 from ngramkit.runtime.intrinsics import bytes_between
 from ngramkit.runtime.jit import inlined
 
@@ -71,23 +71,23 @@ def ascii_letters(text: U8, at: int) -> Bits:
 @inlined
 def decode(text: U8, at: int) -> tuple[int, int]:
     """The code point that starts at `at`, and where it ends."""
-    lead = np.int64(text[np.uint64(at)])
+    lead = signed(text[unsigned(at)])
     if lead < 0x80:
         return lead, at + 1
-    code = (lead << 6) | (np.int64(text[np.uint64(at + 1)]) & 0x3F)
+    code = (lead << 6) | (signed(text[unsigned(at + 1)]) & 0x3F)
     if lead < 0xE0:
         return code & 0x7FF, at + 2
-    code = (code << 6) | (np.int64(text[np.uint64(at + 2)]) & 0x3F)
+    code = (code << 6) | (signed(text[unsigned(at + 2)]) & 0x3F)
     if lead < 0xF0:
         return code & 0xFFFF, at + 3
-    return ((code << 6) | (np.int64(text[at + 3]) & 0x3F)) & 0x1FFFFF, at + 4
+    return ((code << 6) | (signed(text[at + 3]) & 0x3F)) & 0x1FFFFF, at + 4
 
 
 @inlined
 def kind_at(kinds: U8, text: U8, at: int) -> tuple[int, int]:
     """The kind of the character that starts at `at`, and where it ends."""
     code, end = decode(text, at)
-    return np.int64(kinds[np.uint64(code)]), end
+    return signed(kinds[unsigned(code)]), end
 
 
 @inlined

@@ -7,17 +7,18 @@ import numpy as np
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import PADDING, Batch
 from ngramkit.reading.texts import Texts, batches
-from ngramkit.runtime.arrays import I64, U32, Out
+from ngramkit.runtime.arrays import I64, U32, Out, signed, unsigned
 from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.intrinsics import lowest_bit
 from ngramkit.runtime.jit import kernel
-from ngramkit.runtime.threads import map_ordered, slices
+from ngramkit.runtime.threads import PerThread, map_ordered, slices
 from ngramkit.text.tokenizer import Scan, Tokenizer, checked
 from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary, Words, find_words
 from ngramkit.text.workspace import Workspace
 
 MAX_TOKENS = (1 << 32) - 1  # Positions are 32-bit.
 
+_MAX_REMEMBERED = 1 << 18  # written forms a thread, so that streams take constant memory
 _GAP = (1 << 32) - 1
 _WORDS_PER_SPELLING = 2048  # Python lowercases pure ASCII much faster, so take few at a time.
 
@@ -129,14 +130,26 @@ def spelled(words: Batch, tokenizer: Tokenizer) -> Batch:
     return Batch.of_lines(b"".join([*(part.encode() for part in parts), PADDING]))
 
 
-def known_ids(batch: Batch, scan: Scan, tokenizer: Tokenizer, vocabulary: Vocabulary) -> U32:
-    """The ids of a scanned batch's tokens in a fixed vocabulary, and UNK for other words."""
-    if batch.token_counts is not None or not tokenizer.respells:
-        return vocabulary.find(scan.words, UNK, scan.space.ids)
-    own = Vocabulary()
-    ids = own.add(scan.words, scan.space.ids)
-    gather(vocabulary.find(Words.of(spelled(own.batch(), tokenizer))), ids, ids)
-    return ids
+class Encoder:
+    """Turns batches into the ids of a fixed vocabulary, with UNK for other words. Thread-safe."""
+
+    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary) -> None:
+        self._tokenizer, self._vocabulary = tokenizer, vocabulary
+        self._seen = PerThread(lambda: (Vocabulary(), GrowingArray()))  # written forms, and ids
+
+    def encode(self, batch: Batch, bos: bool, eos: bool) -> tuple[U32, I64]:
+        """The batch as a corpus's `tokens` and `text_ends`."""
+        scan = self._tokenizer.scan(batch)
+        if batch.token_counts is not None or not self._tokenizer.respells:
+            return arrange(scan, self._vocabulary.find(scan.words, UNK, scan.space.ids), bos, eos)
+        written, known = self._seen.value
+        ids = written.add(scan.words, scan.space.ids)
+        fresh = spelled(written.batch(known.size), self._tokenizer)
+        self._vocabulary.find(Words.of(fresh), UNK, known.extend(len(fresh)))
+        gather(known.array, ids, ids)
+        if len(written) > _MAX_REMEMBERED:
+            del self._seen.value
+        return arrange(scan, ids, bos, eos)
 
 
 def arrange(scan: Scan, ids: U32, bos: bool, eos: bool) -> tuple[U32, I64]:
@@ -153,9 +166,9 @@ def lay_out(
     ids: U32, sentence_ends: U32, bos: bool, eos: bool, tokens: Out[U32], offsets: Out[U32]
 ) -> int:
     """Write the sentences with their markers, and where each ends. Return the size."""
-    at = start = np.int64(0)
+    at = start = signed(0)
     for sentence in range(len(sentence_ends)):
-        end = stop = np.int64(sentence_ends[sentence])
+        end = stop = signed(sentence_ends[sentence])
         if bos:
             start += start < end and ids[start] == BOS
             tokens[at] = BOS
@@ -165,9 +178,9 @@ def lay_out(
         # A marker that is written in the middle of a sentence is no boundary, and no known word.
         stray_bos, stray_eos = UNK if bos else BOS, UNK if eos else EOS
         for i in range(stop - start):
-            token = ids[np.uint64(start + i)]
+            token = ids[unsigned(start + i)]
             token = stray_bos if token == BOS else stray_eos if token == EOS else token
-            tokens[np.uint64(at + i)] = token
+            tokens[unsigned(at + i)] = token
         at += stop - start
         if eos:
             tokens[at] = EOS
@@ -190,10 +203,10 @@ def gather(values: U32, indices: U32, out: Out[U32]) -> None:
 def _fill_gaps(tokens: U32, fillers: U32, out: Out[U32]) -> None:
     used = 0
     for start in range(0, len(tokens), 64):
-        gaps = np.uint64(0)
-        for i in range(np.uint64(min(64, len(tokens) - start))):
-            out[np.uint64(start) + i] = token = tokens[np.uint64(start) + i]
-            gaps |= np.uint64(token == _GAP) << i
+        gaps = unsigned(0)
+        for i in range(unsigned(min(64, len(tokens) - start))):
+            out[unsigned(start) + i] = token = tokens[unsigned(start) + i]
+            gaps |= unsigned(token == _GAP) << i
         while gaps:
             out[start + lowest_bit(gaps)] = fillers[used]
-            gaps, used = gaps & (gaps - np.uint64(1)), used + 1
+            gaps, used = gaps & (gaps - unsigned(1)), used + 1

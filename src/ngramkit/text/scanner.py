@@ -12,9 +12,7 @@ characters whose role depends on a table or on their neighbours are visited one 
 
 from typing import NamedTuple
 
-import numpy as np
-
-from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out
+from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import bytes_between, count_bits, lowest_bit
 from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.text.characters import (
@@ -35,7 +33,7 @@ from ngramkit.text.characters import (
 from ngramkit.text.sentences import NO_END, sentence_end
 from ngramkit.text.vocabulary import WordTable, copy_bytes
 
-_NONE, _ONE, _LAST = np.uint64(0), np.uint64(1), np.uint64(63)
+_NONE, _ONE, _LAST = unsigned(0), unsigned(1), unsigned(63)
 
 
 class Planes(NamedTuple):
@@ -55,18 +53,18 @@ class Spans(NamedTuple):
 
 @inlined
 def _bit(at: int) -> Bits:
-    return _ONE << np.uint64(at & 63)
+    return _ONE << unsigned(at & 63)
 
 
 @inlined
 def _get(plane: U64, at: int) -> bool:
-    return plane[at >> 6] & _bit(at) != _NONE
+    return bool(plane[at >> 6] & _bit(at))
 
 
 @inlined
 def _put(plane: Out[U64], start: int, end: int, value: bool) -> None:
     """Set or clear the bits of one character, which may straddle two blocks."""
-    ones, shift = _bit(end - start) - _ONE, np.uint64(start & 63)
+    ones, shift = _bit(end - start) - _ONE, unsigned(start & 63)
     low, high = ones << shift, (ones >> _ONE) >> (_LAST - shift)
     block = start >> 6
     plane[block] = plane[block] | low if value else plane[block] & ~low
@@ -113,7 +111,7 @@ def _mark_ascii(text: U8, size: int, punctuation: bool, planes: Planes) -> None:
 @inlined
 def _joins(kinds: U8, text: U8, kind: int, at: int, end: int) -> bool:
     """Whether an apostrophe stands within a word, or a separator within a number."""
-    before, after = np.int64(MARK), kind_at(kinds, text, end)[0]
+    before, after = signed(MARK), kind_at(kinds, text, end)[0]
     while before == MARK:
         before, at = kind_before(kinds, text, at)
     if kind == APOSTROPHE:
@@ -162,7 +160,7 @@ def mark_words(
 ) -> None:
     """Tokens are Unicode words, single ideographs and, if wanted, single punctuation marks."""
     _mark_ascii(text, size, punctuation, planes)
-    sentence = np.int64(0)  # where the current one starts
+    sentence = signed(0)  # where the current one starts
     for block in range(size // 64 + 1):
         base = 64 * block
         doubtful = bytes_between(text, base, 0xC0, 0xFF) | _equal(text, base, 0x27)
@@ -193,7 +191,7 @@ def _list_bits(bits: Bits, base: int, positions: Out[U32], count: int) -> int:
     total = count + count_bits(bits)
     while count < total:
         for i in range(16):
-            positions[np.uint64(count + i)] = base + lowest_bit(bits)
+            positions[unsigned(count + i)] = base + lowest_bit(bits)
             bits &= bits - _ONE
         count += 16
     return total
@@ -204,7 +202,7 @@ def list_spans(
     planes: Planes, offsets: I64, split_sentences: bool, keep_empty: bool, spans: Spans
 ) -> tuple[int, int]:
     """Turn the planes into positions. Return the number of tokens and of sentences."""
-    started = ended = sentences = texts = listed = line_start = np.int64(0)
+    started = ended = sentences = texts = listed = line_start = signed(0)
     carry = _NONE
     for block in range((offsets[-1] + 63) // 64):
         base, inside, cuts = 64 * block, planes.inside[block], planes.cuts[block]
@@ -236,12 +234,12 @@ def list_spans(
 @kernel
 def join_spans(text: U8, starts: U32, ends: U32, sentence_ends: U32, out: Out[U8]) -> int:
     """Write the tokens with spaces between them, a sentence a line. Return the size."""
-    at = token = np.int64(0)
+    at = token = signed(0)
     for sentence in range(len(sentence_ends)):
         for i in range(token, sentence_ends[sentence]):
             at = copy_bytes(text, starts[i], ends[i], out, at) + 1
             out[at - 1] = 0x20
         at += token == sentence_ends[sentence]
         out[at - 1] = 0x0A
-        token = np.int64(sentence_ends[sentence])
+        token = signed(sentence_ends[sentence])
     return at

@@ -104,8 +104,6 @@ def sentence_end(kinds: U8, listed: WordTable, text: U8, sentence: int, at: int)
     start, letters = _word_before(kinds, text, at)
     if letters == 1 or _FIRST_ABBREVIATION <= find_word(listed, text, start, at) < _FIRST_OPENER:
         return end if kind == UPPER and _is_opener(kinds, listed, text, next_word) else NO_END
-    if 0 < letters <= _SHORT_WORD:
-        # Lower case is a sign of an abbreviation only from a writer who uses capitals.
-        if kind == DIGIT or (kind == LOWER and kind_at(kinds, text, sentence)[0] == UPPER):
-            return NO_END
-    return end
+    # Lower case is a sign of an abbreviation only from a writer who uses capitals.
+    goes_on = kind == DIGIT or (kind == LOWER and kind_at(kinds, text, sentence)[0] == UPPER)
+    return NO_END if goes_on and 0 < letters <= _SHORT_WORD else end

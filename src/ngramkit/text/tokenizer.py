@@ -11,8 +11,9 @@ from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import U32
 from ngramkit.text.characters import character_kinds
-from ngramkit.text.scanner import Spans, join_spans, list_spans, mark_spaces, mark_words
+from ngramkit.text.scanner import join_spans, list_spans, mark_spaces, mark_words
 from ngramkit.text.sentences import listed_words
+from ngramkit.text.short import SHORT_TEXT, split_words
 from ngramkit.text.vocabulary import Words
 from ngramkit.text.workspace import Workspace, workspace
 
@@ -65,17 +66,22 @@ class Tokenizer:
         return cls(split="spaces", lowercase=False)
 
     def __call__(self, text: str) -> list[str]:
-        return [token for sentence in self.sentences(text) for token in sentence]
+        return list(filter(None, self.rewrite_one(text).replace("\n", " ").split(" ")))
 
     def sentences(self, text: str) -> list[list[str]]:
         """The tokens of each sentence."""
+        return [line.split(" ") if line else [] for line in self.rewrite_one(text).split("\n")[:-1]]
+
+    def rewrite_one(self, text: str) -> str:
+        """The text as pretokenized text: spaces between tokens, a sentence a line."""
         if not isinstance(text, str):
             raise TypeError(f"expected one text as str, not {type(text).__name__}")
-        lines = self.rewrite(Batch.of_string(text)).split("\n")[:-1]
-        return [line.split(" ") if line else [] for line in lines]
+        if self.split == "words" and len(data := text.encode()) <= SHORT_TEXT:
+            return self.spell(split_words(data, self.punctuation, self.split_sentences))
+        return self.rewrite(Batch.of_strings([text]))
 
     def rewrite(self, batch: Batch) -> str:
-        """The batch as pretokenized text: spaces between tokens, a sentence a line."""
+        """`rewrite_one` for all the texts of a batch together."""
         scan = self.scan(batch)
         size = join_spans(*scan.words, scan.sentence_ends, scan.space.joined)
         return self.spell(str(scan.space.joined.data[:size], "utf-8"))
@@ -110,7 +116,7 @@ class Tokenizer:
 
 def finish_scan(batch: Batch, split_sentences: bool, keep_empty: bool, space: Workspace) -> Scan:
     """List the tokens and sentences that are marked in the workspace's planes."""
-    spans: Spans = space.spans
+    spans = space.spans
     tokens, sentences = list_spans(space.planes, batch.offsets, split_sentences, keep_empty, spans)
     words = Words(batch.data, spans.starts[:tokens], spans.ends[:tokens])
     return Scan(words, spans.sentence_ends[:sentences], spans.text_ends[: len(batch)], space)

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramkit.reading.batch import PADDING, Batch
-from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out
+from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import (
     STACK_ARRAY_SIZE,
+    as_array,
     load_8_bytes,
     prefetch,
     stack_array,
@@ -29,8 +30,8 @@ _SPARE, _NEWLINE = len(PADDING), ord("\n")
 _LOW_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
 _HEAD_MASKS = _LOW_BYTES[np.minimum(np.arange(17), 8)]  # by a word's size, up to 16
 _TAIL_MASKS = _LOW_BYTES[np.maximum(np.arange(17) - 8, 0)]
-_ODD_A, _ODD_B = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
-_HALF, _TOP_BYTE, _LONG = np.uint64(32), np.uint64(56), np.uint64(0xFF << 56)
+_ODD_A, _ODD_B = unsigned(0x9E3779B97F4A7C15), unsigned(0xD6E8FEB86659FD93)
+_HALF, _TOP_BYTE, _LONG = unsigned(32), unsigned(56), unsigned(0xFF << 56)
 
 
 class WordTable(NamedTuple):
@@ -56,7 +57,7 @@ class Words(NamedTuple):
 class Vocabulary:
     """While one thread adds words, others may call `find_words` with a size from before.
 
-    It takes later ids for empty slots, which is sound: the search for a word passes only older ones.
+    It takes later ids for empty slots. That is sound: a word's search passes only older words.
     """
 
     def __init__(self, words: Sequence[str] = ()) -> None:
@@ -72,9 +73,6 @@ class Vocabulary:
     def __len__(self) -> int:
         return self.size
 
-    def __getitem__(self, token: int) -> str:
-        return self.batch().string(token)
-
     def batch(self, start: int = 0, stop: int | None = None) -> Batch:
         """The words with ids from `start` to `stop`, without a copy."""
         offsets = self.table.offsets[start : (self.size if stop is None else stop) + 1]
@@ -83,8 +81,13 @@ class Vocabulary:
     def words(self, start: int = 0, stop: int | None = None) -> Words:
         return Words.of(self.batch(start, stop))
 
-    def strings(self) -> list[str]:
-        return self.batch().strings()
+    def strings(self, ids: I64 | None = None) -> list[str]:
+        """The words with these ids, or all."""
+        batch = self.batch()
+        if ids is not None and len(ids) < self.size // 16:
+            return [batch.string(token) for token in ids.tolist()]
+        words = batch.strings()
+        return words if ids is None else [words[token] for token in ids.tolist()]
 
     def add(self, words: Words, out: U32 | None = None) -> U32:
         """The words' ids. New words get the next ones."""
@@ -102,8 +105,8 @@ class Vocabulary:
         find_words(self.table, self.size, *words, missing, ids, ids[:0])
         return ids
 
-    def ids(self, words: Sequence[str], missing: int = UNK) -> U32:
-        return self.find(Words.of(Batch.of_strings(words)), missing)
+    def id(self, word: str, missing: int = UNK) -> int:
+        return _find_one(word.encode() + PADDING, *self.table) or missing
 
     def subset(self, keep: U32) -> tuple["Vocabulary", U32]:
         """A vocabulary of the given ids, and each old id's new one (UNK for those left out)."""
@@ -163,13 +166,13 @@ def _mix(a: Bits, b: Bits) -> Bits:
 @inlined
 def _part(text: U8, at: int, end: int) -> Bits:
     """The next 8 bytes, but none from `end` on."""
-    return load_8_bytes(text, at) & _LOW_BYTES[min(max(end - at, 0), 8)]
+    return load_8_bytes(text, at) & unsigned(_LOW_BYTES[min(max(end - at, 0), 8)])
 
 
 @inlined
 def _key(text: U8, start: int, end: int) -> tuple[Bits, Bits]:
     """A short word's bytes and length, or a long word's first bytes and a hash of the rest."""
-    size = np.uint64(min(end - start, 16))
+    size = unsigned(min(end - start, 16))
     head = load_8_bytes(text, start) & _HEAD_MASKS[size]
     tail = load_8_bytes(text, start + 8) & _TAIL_MASKS[size]
     if end - start <= _KEY_BYTES:
@@ -182,7 +185,7 @@ def _key(text: U8, start: int, end: int) -> tuple[Bits, Bits]:
 
 @inlined
 def _home(head: Bits, tail: Bits, slots: int) -> int:
-    return np.int64(_mix(head, tail) >> _HALF) & (slots - 1)
+    return signed(_mix(head, tail) >> _HALF) & (slots - 1)
 
 
 @inlined
@@ -202,7 +205,7 @@ def _search(table: WordTable, size: int, text: U8, start: int, end: int) -> tupl
     head, tail = _key(text, start, end)
     slot = _home(head, tail, len(table.slots))
     while True:
-        token = np.int64(table.slots[slot])
+        token = signed(table.slots[slot])
         if token == STOP or token >= size:
             return slot, STOP
         same_key = (table.keys[2 * token] == head) & (table.keys[2 * token + 1] == tail)
@@ -215,6 +218,14 @@ def _search(table: WordTable, size: int, text: U8, start: int, end: int) -> tupl
 def find_word(table: WordTable, text: U8, start: int, end: int) -> int:
     """The word's id, or STOP."""
     return _search(table, len(table.offsets), text, start, end)[1]
+
+
+@kernel
+def _find_one(
+    padded: bytes, slots: Out[U32], keys: Out[U64], data: Out[U8], offsets: Out[I64]
+) -> int:
+    table = WordTable(slots, keys, data, offsets)
+    return find_word(table, as_array(padded), 0, len(padded) - _SPARE)
 
 
 @inlined
@@ -233,22 +244,22 @@ def _find_most(
     Each loop starts the memory reads of the next, and none has a branch that waits for one.
     """
     heads, tails = stack_array(), stack_array()
-    base, count = np.uint64(first), np.uint64(min(len(starts) - first, STACK_ARRAY_SIZE))
+    base, count = unsigned(first), unsigned(min(len(starts) - first, STACK_ARRAY_SIZE))
     for i in range(count):
         heads[i], tails[i] = _key(text, starts[base + i], ends[base + i])
         ids[base + i] = slot = _home(heads[i], tails[i], len(table.slots))
         prefetch(table.slots, slot)
     for i in range(count):
-        token = np.int64(table.slots[ids[base + i]])
+        token = signed(table.slots[ids[base + i]])
         ids[base + i] = token if token < size else STOP
         prefetch(table.keys, 2 * token)
-    listed = np.uint64(0)
+    listed = unsigned(0)
     for i in range(count):
-        at = np.uint64(2 * ids[base + i])
-        differs = (table.keys[at] ^ heads[i]) | (table.keys[at + np.uint64(1)] ^ tails[i])
+        at = unsigned(2 * ids[base + i])
+        differs = (table.keys[at] ^ heads[i]) | (table.keys[at + unsigned(1)] ^ tails[i])
         rest[listed] = base + i
-        listed += np.uint64((differs != 0) | (tails[i] >= _LONG) | (at == STOP))
-    return np.int64(listed)
+        listed += unsigned((differs != 0) | (tails[i] >= _LONG) | (at == STOP))
+    return signed(listed)
 
 
 @kernel
@@ -295,8 +306,8 @@ def _add(
     rest = stack_array()
     for first in range(done, len(starts), STACK_ARRAY_SIZE):
         for number in range(_find_most(table, size, text, starts, ends, ids, first, rest)):
-            i = np.int64(rest[number])
-            start, end = np.int64(starts[i]), np.int64(ends[i])
+            i = signed(rest[number])
+            start, end = signed(starts[i]), signed(ends[i])
             slot, token = _search(table, size, text, start, end)
             if token == STOP and end > start:
                 at = table.offsets[size]

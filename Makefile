@@ -1,0 +1,49 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+KENLM := kenlm-0.3.0
+
+.PHONY: demo test lint peers bench
+
+demo: .venv/installed
+	$(BIN)/python examples/python_manual.py build/demo
+	$(BIN)/ngramkit count build/demo/train.txt -n 2-3 --top 5
+	$(BIN)/ngramkit lm train build/demo/train.txt -n 5 -o build/demo/manual.ngk
+	$(BIN)/ngramkit lm perplexity build/demo/manual.ngk build/demo/test.txt
+	$(BIN)/ngramkit lm score build/demo/manual.ngk examples/word-order.txt
+
+test: .venv/installed-test
+	$(BIN)/pytest
+
+lint: .venv/installed-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# KenLM, for the parity tests and the benchmarks. It needs CMake, a C++ compiler and Boost.
+peers: .venv/installed-kenlm build/kenlm/bin/lmplz
+
+bench: peers
+	$(BIN)/python benchmarks/run.py $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-kenlm: | .venv/installed
+	$(INSTALL) $(subst -,==,$(KENLM))
+	@touch $@
+
+.venv/installed-%: .venv/installed
+	$(INSTALL) --editable ".[$*]"
+	@touch $@
+
+build/kenlm/bin/lmplz: | .venv/installed
+	$(BIN)/python -m pip download --quiet --no-deps --no-binary kenlm --dest build $(subst -,==,$(KENLM))
+	tar -xzf build/$(KENLM).tar.gz -C build
+	cmake -S build/$(KENLM) -B build/kenlm -DCMAKE_BUILD_TYPE=Release --log-level=ERROR -Wno-dev
+	cmake --build build/kenlm --parallel 2 --target build_binary lmplz > build/kenlm.log
