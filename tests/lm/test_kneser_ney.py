@@ -66,6 +66,12 @@ def test_written_markers_are_boundaries_only_around_a_line():
     assert scores(["a <s> b </s> c a"]) == scores(["a <unk> b <unk> c a"])
 
 
+def test_markers_are_recognised_after_lowercasing():
+    lowercasing = nk.Tokenizer(split="spaces")
+    lm = train_small(["<S> A </S> b </S>", "a <UNK>"], 3, tokenizer=lowercasing)
+    assert lm.score("a b") == train_small([["a", "<unk>", "b"], ["a", "<unk>"]], 3).score("a b")
+
+
 @pytest.mark.parametrize(("order", "expected"), [(2, 185.7), (3, 148.3), (5, 141.2)])
 def test_penn_treebank(data, order, expected):
     lm = nk.LanguageModel.train(data / "ptb/ptb.train.txt", order, tokenizer=PRETOKENIZED)

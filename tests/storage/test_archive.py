@@ -2,13 +2,14 @@ import mmap
 import pickle
 import random
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import ngramkit as nk
 from ngramkit.storage.archive import write_archive
-from oracles import train_small
+from oracles import KneserNey, counter, train_small
 
 TEXTS = ["a b c d e f g", "a c a d a e a f a g"]
 
@@ -86,3 +87,13 @@ def test_malformed_arrays_under_a_right_checksum_never_reach_a_kernel(saved):
                 loaded.top(None)
                 list(loaded.items())
     assert refused > 200
+
+
+def test_files_of_format_1_still_open():
+    folder, sentences = Path(__file__).parent / "version1", ["ab", "ac", "adaeafab"]
+    lm, oracle = nk.load(folder / "model.ngk"), KneserNey(sentences, 3)
+    for tokens in [*sentences, "fazba"]:
+        assert lm.score(" ".join(tokens).upper()) == pytest.approx(oracle.score(tokens))
+    counts = nk.load(folder / "counts.ngk")
+    assert all(counts[ngram] == n for ngram, n in counter(sentences, [1, 2]).items())
+    assert counts.by_label("A") == {"x": 5, "y": 1}

@@ -44,10 +44,9 @@ class Lines:
         space = workspace(self.batch.size)
         # To lmplz a form feed is part of a word.
         mark_spaces(self.batch.data, self.batch.size, False, space.planes)
-        scan = finish_scan(self.batch, True, True, space)
-        text, starts, ends = scan.words
+        (text, starts, ends), line_ends, _ = finish_scan(self.batch, True, True, space)
         probs, weights = np.empty((2, len(self.batch)), np.float32)
-        rows, line = _parse(text, starts, ends, scan.sentence_ends, n, probs, weights)
+        rows, line = _parse(text, starts, ends, line_ends, n, probs, weights)
         if line < len(self.batch):
             raise self.fault(
                 line,

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
@@ -21,12 +20,11 @@ from ngramkit.runtime.threads import map_ordered
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.atomic import StrPath
 from ngramkit.storage.saveable import Saveable
-from ngramkit.text.corpus import Encoder
 from ngramkit.text.short import SHORT_TEXT
 from ngramkit.text.tokenizer import Tokenizer, checked
 from ngramkit.text.vocabulary import BOS, STOP, Vocabulary
 
-_SCORING_BATCH_BYTES = 1 << 18
+_BATCH_BYTES = 1 << 18  # small enough for a test set to keep all threads busy
 _MARKER = re.compile("(<s>|</s>|<unk>)")
 
 
@@ -106,23 +104,40 @@ class LanguageModel(Saveable):
             line = _as_line(text)
         if line is not None and len(line) <= SHORT_TEXT:
             return self._short.value(bos, eos, line + LAST_LINE_END)
-        return float(self._score_texts(next(batches([text])), self._encoder(), bos, eos)[0][0])
+        return float(next(self.score_stream([text], bos=bos, eos=eos, threads=1))[1][0])
 
     def score_batch(
         self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
     ) -> F64:
-        """`score` for each text, many times as fast as a loop."""
+        """`score` for each text, as an array."""
         stream = self.score_stream(texts, bos=bos, eos=eos, threads=threads)
         return np.concatenate([np.empty(0), *(scores for _, scores in stream)])
 
+    def score_stream(
+        self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
+    ) -> Iterator[tuple[Batch, F64]]:
+        """`score_batch` in constant memory: some texts at a time, with their scores."""
+        score = self._scorer.for_batches(self._tokenizer, bos, eos)
+
+        def by_text(batch: Batch) -> tuple[Batch, F64, Totals]:
+            scored = score(batch)
+            scores = scored.by_text()
+            if not scores.all():
+                without_sentences = np.diff(scored.text_ends, prepend=0) == 0
+                scores[without_sentences] = self.score([], bos=bos, eos=eos)
+            return batch, scores, Totals(*scored.census())
+
+        total = Totals()
+        for batch, scores, totals in map_ordered(by_text, batches(texts, _BATCH_BYTES), threads):
+            total += totals
+            yield batch, scores
+        total.remark_on_unknown_words()
+
     def evaluate(self, texts: Texts, *, threads: int | None = None) -> Evaluation:
         """Perplexity and related figures, over all the tokens of the texts."""
-        encoder = self._encoder()
-
-        def totals(batch: Batch) -> Totals:
-            return Totals.of(self._scorer.score_batch(batch, encoder, True, True))
-
-        total = sum(map_ordered(totals, batches(texts, _SCORING_BATCH_BYTES), threads), Totals())
+        score = self._scorer.for_batches(self._tokenizer, True, True)
+        parts = map_ordered(lambda b: Totals.of(score(b)), batches(texts, _BATCH_BYTES), threads)
+        total = sum(parts, Totals())
         total.remark_on_unknown_words()
         return total.evaluation()
 
@@ -172,35 +187,6 @@ class LanguageModel(Saveable):
             index, vocabulary, Tokenizer(**settings["tokenizer"]), dict(settings["training"])
         )
 
-    def score_stream(
-        self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
-    ) -> Iterator[tuple[Batch, F64]]:
-        """`score_batch` in constant memory: some texts at a time, with their scores."""
-
-        def score(batch: Batch) -> tuple[Batch, F64, Totals]:
-            return batch, *self._score_texts(batch, encoder, bos, eos)
-
-        encoder, total = self._encoder(), Totals()
-        for batch, scores, totals in map_ordered(
-            score, batches(texts, _SCORING_BATCH_BYTES), threads
-        ):
-            total += totals
-            yield batch, scores
-        total.remark_on_unknown_words()
-
-    def _score_texts(
-        self, batch: Batch, encoder: Encoder, bos: bool, eos: bool
-    ) -> tuple[F64, Totals]:
-        scored = self._scorer.score_batch(batch, encoder, bos, eos)
-        scores = scored.by_text()
-        if not scores.all():
-            without_sentences = np.diff(scored.text_ends, prepend=0) == 0
-            scores[without_sentences] = self.score("", bos=bos, eos=eos)
-        return scores, Totals(*scored.census())
-
-    def _encoder(self) -> Encoder:
-        return Encoder(self._tokenizer, self._vocabulary)
-
     def _tokens_of_word(self, word: str) -> list[str]:
         if not isinstance(word, str):
             raise TypeError(f"expected a word as str, not {type(word).__name__}")
@@ -220,8 +206,7 @@ class LanguageModel(Saveable):
 
 def _as_line(tokens: Sequence[str]) -> bytes | None:
     """The tokens as pretokenized text, if that splits into the same tokens again."""
-    with suppress(TypeError):
-        line = " ".join(tokens) if isinstance(tokens, list | tuple) else "\0"
-        if line.isprintable() and line.count(" ") < len(tokens):
-            return line.encode()
-    return None
+    if not isinstance(tokens, list | tuple):
+        return None
+    line = " ".join(tokens)
+    return line.encode() if line.isprintable() and line.count(" ") < max(len(tokens), 1) else None

@@ -33,7 +33,8 @@ from ngramkit.runtime.arrays import (
 from ngramkit.runtime.intrinsics import as_array, as_float, prefetch
 from ngramkit.runtime.jit import inlined, kernel, unchecked
 from ngramkit.runtime.threads import PerThread
-from ngramkit.text.corpus import Encoder, lay_out
+from ngramkit.text.corpus import arrange, lay_out
+from ngramkit.text.numbering import KnownWords
 from ngramkit.text.scanner import list_spans, mark_spaces
 from ngramkit.text.short import (
     SCANNING_ARRAYS,
@@ -42,6 +43,7 @@ from ngramkit.text.short import (
     with_scanning_arrays,
     word_table_at,
 )
+from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK, Vocabulary, find_words
 
 _BLOCK = 128  # tokens
@@ -69,7 +71,7 @@ class Scored:
 
 class Scorer:
     def __init__(self, index: NgramIndex, vocabulary: Vocabulary) -> None:
-        self._levels = Addresses(index.levels)
+        self._levels, self._vocabulary = Addresses(index.levels), vocabulary
         self.short = PerThread(lambda: _short_scorer(index, vocabulary))
 
     def score_tokens(self, tokens: U32) -> F32:
@@ -77,9 +79,16 @@ class Scorer:
         _score(self._levels.table, tokens, log_probs, matched, np.empty((_BLOCK, 3), np.uint32))
         return log_probs
 
-    def score_batch(self, batch: Batch, encoder: Encoder, bos: bool, eos: bool) -> Scored:
-        tokens, text_ends = encoder.encode(batch, bos, eos)
-        return Scored(tokens, text_ends, self.score_tokens(tokens))
+    def for_batches(self, tokenizer: Tokenizer, bos: bool, eos: bool) -> Callable[[Batch], Scored]:
+        """A function for threads to score the batches of one stream with."""
+        known = KnownWords(tokenizer, self._vocabulary)
+
+        def score(batch: Batch) -> Scored:
+            scan = tokenizer.scan(batch)
+            tokens, text_ends = arrange(scan, known.look_up(scan), bos, eos)
+            return Scored(tokens, text_ends, self.score_tokens(tokens))
+
+        return score
 
 
 @inlined

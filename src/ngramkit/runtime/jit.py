@@ -110,5 +110,5 @@ def _source_hash() -> str:
 @cache
 def _announce_compilation() -> None:
     logging.getLogger("ngramkit").warning(
-        "ngramkit: compiling for this machine; it takes some seconds, once after installing"
+        "ngramkit: compiling code on its first use here; later runs skip these few seconds"
     )

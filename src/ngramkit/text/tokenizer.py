@@ -29,6 +29,7 @@ class Scan:
     sentence_ends: U32  # in tokens
     text_ends: U32  # in sentences
     space: Workspace
+    to_respell: bool = False  # whether `Tokenizer.spell` may change the words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,11 +87,6 @@ class Tokenizer:
         size = join_spans(*scan.words, scan.sentence_ends, scan.space.joined)
         return self.spell(str(scan.space.joined.data[:size], "utf-8"))
 
-    @property
-    def respells(self) -> bool:
-        """Whether `spell` can change anything."""
-        return self.lowercase or self.split == "words"
-
     def spell(self, tokens: str) -> str:
         """Give tokens, with white space between them, their one standard form."""
         if self.lowercase:
@@ -111,15 +107,18 @@ class Tokenizer:
         else:
             settings = self.punctuation, self.split_sentences
             mark_words(batch.data, size, character_kinds(), listed_words(), *settings, space.planes)
-        return finish_scan(batch, self.split_sentences, at_spaces, space)
+        listed = finish_scan(batch, self.split_sentences, at_spaces, space)
+        return Scan(*listed, space, self.lowercase or not at_spaces)
 
 
-def finish_scan(batch: Batch, split_sentences: bool, keep_empty: bool, space: Workspace) -> Scan:
-    """List the tokens and sentences that are marked in the workspace's planes."""
+def finish_scan(
+    batch: Batch, split_sentences: bool, keep_empty: bool, space: Workspace
+) -> tuple[Words, U32, U32]:
+    """The tokens, `sentence_ends` and `text_ends` that are marked in the workspace's planes."""
     spans = space.spans
     tokens, sentences = list_spans(space.planes, batch.offsets, split_sentences, keep_empty, spans)
     words = Words(batch.data, spans.starts[:tokens], spans.ends[:tokens])
-    return Scan(words, spans.sentence_ends[:sentences], spans.text_ends[: len(batch)], space)
+    return words, spans.sentence_ends[:sentences], spans.text_ends[: len(batch)]
 
 
 def _given_tokens(batch: Batch, keep_empty: bool, space: Workspace) -> Scan:
