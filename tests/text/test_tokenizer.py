@@ -30,6 +30,7 @@ WORDS, MARKS = nk.Tokenizer(), nk.Tokenizer(punctuation=True)
         ("می\u200cخواهم", "می\u200cخواهم"),
         ("co\xadoperate\xa0now\u200bthen \ufeffok", "cooperate now then ok"),
         ("a\0b\x1bc", "a b c"),
+        ("\x1b[1;32mgreen\x1b[0m \x1b[5 miles", "green 5 miles"),
         ("", ""),
     ],
 )

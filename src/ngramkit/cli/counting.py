@@ -1,17 +1,8 @@
 """`ngramkit count` and `ngramkit tokenize`."""
 
-from typing import Any
-
 import click
 
-from ngramkit.cli.options import (
-    Numbers,
-    check_output,
-    chosen_tokenizer,
-    output_option,
-    reads_text,
-    writes_table,
-)
+from ngramkit.cli.options import Source, numbers, reads_text, writes_file, writes_table
 from ngramkit.cli.output import destination, table_format, write_frames
 from ngramkit.cli.terminal import printable
 from ngramkit.errors import InputError
@@ -22,7 +13,7 @@ _DEFAULT_TOP = 20
 @click.command()
 @click.option(
     "-n",
-    type=Numbers(r"\d{1,9}(-\d{1,9})?", "2 or 1-3"),
+    callback=numbers(r"\d{1,9}(-\d{1,9})?", "2 or 1-3"),
     default="1",
     metavar="N[-M]",
     help="The order, or a range such as 1-3. Default: 1.",
@@ -37,15 +28,13 @@ _DEFAULT_TOP = 20
 @writes_table
 @reads_text
 def count(
-    files: tuple[str, ...],
+    source: Source,
     n: tuple[int, ...],
     top: int | None,
     everything: bool,
     format_: str | None,
     output: str | None,
-    encoding: str | None,
     threads: int | None,
-    **settings: Any,
 ) -> None:
     """List the most frequent n-grams of text files.
 
@@ -56,13 +45,11 @@ def count(
 
     if everything and top:
         raise InputError("--top and --all exclude each other; pass one")
-    check_output(output, *files)
     saving = output is not None and output.lower().endswith(".ngk")
     format_ = table_format(format_, None if saving else output)
-    tokenizer = chosen_tokenizer(nk.Tokenizer(), **settings)
-    texts = nk.read(*files, encoding=encoding)
+    tokenizer = source.tokenizer(nk.Tokenizer())
     counts = nk.count(
-        texts, n[0] if len(n) == 1 else (n[0], n[1]), tokenizer=tokenizer, threads=threads
+        source.texts, n[0] if len(n) == 1 else (n[0], n[1]), tokenizer=tokenizer, threads=threads
     )
     if output is not None and saving:
         counts.save(output)
@@ -74,15 +61,9 @@ def count(
 
 
 @click.command()
-@output_option("Write to this file, which may be compressed.")
+@writes_file("Write to this file, which may be compressed.")
 @reads_text
-def tokenize(
-    files: tuple[str, ...],
-    output: str | None,
-    encoding: str | None,
-    threads: int | None,
-    **settings: Any,
-) -> None:
+def tokenize(source: Source, output: str | None, threads: int | None) -> None:
     """Write text as tokens with spaces between them, a sentence a line.
 
     With --punctuation, it is the text as a language model reads it.
@@ -90,9 +71,8 @@ def tokenize(
     import ngramkit as nk
     from ngramkit.runtime.threads import map_ordered
 
-    check_output(output, *files)
-    tokenizer = chosen_tokenizer(nk.Tokenizer(), **settings)
-    batches = nk.read(*files, encoding=encoding).batches()
+    tokenizer = source.tokenizer(nk.Tokenizer())
+    batches = source.texts.batches()
     with destination(output) as stream:
         on_terminal = output is None and stream.isatty()
         for text in map_ordered(tokenizer.rewrite, batches, threads):

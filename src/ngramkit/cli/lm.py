@@ -1,16 +1,16 @@
 """`ngramkit lm`: train language models and score text with them."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from ngramkit.cli.options import (
-    Numbers,
+    Source,
     check_output,
-    chosen_tokenizer,
-    output_option,
+    numbers,
     reads_text,
+    writes_file,
     writes_table,
 )
 from ngramkit.cli.output import table_format, write_frames, write_record
@@ -32,35 +32,29 @@ def lm() -> None:
 
 @lm.command()
 @click.option("-n", "--order", type=int, default=5, metavar="N", help="From 1 to 32. Default: 5.")
-@output_option("The model. A name ending in .arpa or .arpa.gz gives ARPA.", required=True)
+@writes_file("The model. A name ending in .arpa or .arpa.gz gives ARPA.", required=True)
 @click.option(
     "--prune",
-    type=Numbers(r"\d{1,18}([, ]+\d{1,18})*", "0,0,1"),
+    callback=numbers(r"\d{1,18}([, ]+\d{1,18})*", "0,0,1"),
     default="0",
     metavar="COUNTS",
     help="Drop n-grams seen at most this often: a count an order, the last repeating, as in 0,0,1.",
 )
 @reads_text
 def train(
-    files: tuple[str, ...],
-    order: int,
-    output: str,
-    prune: tuple[int, ...],
-    encoding: str | None,
-    threads: int | None,
-    **settings: Any,
+    source: Source, order: int, output: str, prune: tuple[int, ...], threads: int | None
 ) -> None:
     """Train a modified Kneser-Ney model on text files."""
     import ngramkit as nk
     from ngramkit.storage.atomic import COMPRESSED_SUFFIXES, content_suffix
 
-    check_output(output, *files)
     as_arpa = content_suffix(output) == ".arpa"
     if output == "-" or (not as_arpa and output.lower().endswith(COMPRESSED_SUFFIXES)):
         raise InputError(f"cannot save a model as {output}; name a .ngk, .arpa or .arpa.gz file")
-    tokenizer = chosen_tokenizer(nk.Tokenizer(punctuation=True), **settings)
-    texts = nk.read(*files, encoding=encoding)
-    model = nk.LanguageModel.train(texts, order, prune=prune, tokenizer=tokenizer, threads=threads)
+    tokenizer = source.tokenizer(nk.Tokenizer(punctuation=True))
+    model = nk.LanguageModel.train(
+        source.texts, order, prune=prune, tokenizer=tokenizer, threads=threads
+    )
     if as_arpa:
         model.to_arpa(output, threads=threads)
     else:
@@ -77,26 +71,17 @@ def train(
 @writes_table
 @reads_text
 def score(
-    model: str,
-    files: tuple[str, ...],
-    format_: str | None,
-    output: str | None,
-    encoding: str | None,
-    threads: int | None,
-    **settings: Any,
+    model: str, source: Source, format_: str | None, output: str | None, threads: int | None
 ) -> None:
     """Give each line's log10 probability, sentence markers included."""
     import polars as pl
 
-    import ngramkit as nk
-
-    check_output(output, model, *files)
-    format_, texts = table_format(format_, output), nk.read(*files, encoding=encoding)
-    loaded = _load(model, threads, **settings)
+    format_ = table_format(format_, output)
+    loaded = _load(model, output, source, threads)
 
     def frames() -> Iterator[pl.DataFrame]:
         yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})
-        for batch, scores in loaded.score_stream(texts, threads=threads):
+        for batch, scores in loaded.score_stream(source.texts, threads=threads):
             lines = pl.Series(batch.strings()).str.strip_suffix("\r")
             yield pl.DataFrame({"score": scores, "text": lines})
 
@@ -108,21 +93,14 @@ def score(
 @writes_table
 @reads_text
 def perplexity(
-    model: str,
-    files: tuple[str, ...],
-    format_: str | None,
-    output: str | None,
-    encoding: str | None,
-    threads: int | None,
-    **settings: Any,
+    model: str, source: Source, format_: str | None, output: str | None, threads: int | None
 ) -> None:
     """Measure how well a model predicts text files."""
-    import ngramkit as nk
-
-    check_output(output, model, *files)
-    format_, texts = table_format(format_, output), nk.read(*files, encoding=encoding)
+    format_ = table_format(format_, output)
     write_record(
-        _load(model, threads, **settings).evaluate(texts, threads=threads), format_, output
+        _load(model, output, source, threads).evaluate(source.texts, threads=threads),
+        format_,
+        output,
     )
 
 
@@ -131,16 +109,18 @@ def perplexity(
 @writes_table
 def info(model: str, format_: str | None, output: str | None) -> None:
     """Show a model's order, size, tokenizer and training."""
-    check_output(output, model)
     format_ = table_format(format_, output)
-    write_record(_load(model, None, pretokenized=False).info(), format_, output)
+    write_record(_load(model, output).info(), format_, output)
 
 
-def _load(path: str, threads: int | None, **settings: Any) -> "LanguageModel":
+def _load(
+    path: str, output: str | None, source: Source | None = None, threads: int | None = None
+) -> "LanguageModel":
     """The model, with its own tokenizer unless options change that."""
     import ngramkit as nk
 
+    check_output(output, path)
     model = nk.load(path, threads=threads)
     if not isinstance(model, nk.LanguageModel):
         raise InputError(f"{path} holds {model.KIND}, not a model; make one with 'lm train'")
-    return model.with_tokenizer(chosen_tokenizer(model.tokenizer, **settings))
+    return model.with_tokenizer(source.tokenizer(model.tokenizer)) if source else model

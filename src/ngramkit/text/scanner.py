@@ -63,7 +63,7 @@ def _get(plane: U64, at: int) -> bool:
 
 @inlined
 def _put(plane: Out[U64], start: int, end: int, value: bool) -> None:
-    """Set or clear the bits of one character, which may straddle two blocks."""
+    """Set or clear up to 63 bits, which may straddle two blocks."""
     ones, shift = _bit(end - start) - _ONE, unsigned(start & 63)
     low, high = ones << shift, (ones >> _ONE) >> (_LAST - shift)
     block = start >> 6
@@ -148,6 +148,14 @@ def _review(
     _put(planes.cuts, end, end + 1, cut_after)
 
 
+@inlined
+def _drop_colour_code(text: U8, at: int, planes: Planes) -> None:
+    """Text that is copied from a terminal holds ESC [ 1 ; 32 m, which is no part of a word."""
+    end = at + 2 + lowest_bit(~bytes_between(text, at + 2, 0x30, 0x3B))
+    if text[at + 1] == 0x5B and text[end] == 0x6D and end - at < 63:
+        _put(planes.inside, at, end + 1, False)
+
+
 @kernel
 def mark_words(
     text: U8,
@@ -166,7 +174,7 @@ def mark_words(
         doubtful = bytes_between(text, base, 0xC0, 0xFF) | _equal(text, base, 0x27)
         doubtful |= _equal(text, base, 0x2E) | _equal(text, base, 0x21) | _equal(text, base, 0x3F)
         doubtful |= _equal(text, base, 0x2C) & ~_equal(text, base + 1, 0x20)
-        doubtful |= _equal(text, base, 0x0A)
+        doubtful |= _equal(text, base, 0x0A) | _equal(text, base, 0x1B)
         while doubtful:
             at = base + lowest_bit(doubtful)
             doubtful &= doubtful - _ONE
@@ -175,6 +183,9 @@ def mark_words(
                 continue
             if text[at] == 0x0A:
                 sentence = end
+                continue
+            if text[at] == 0x1B:
+                _drop_colour_code(text, at, planes)
                 continue
             if end > at + 1 or text[end] != 0x20:  # ASCII before a space is settled already.
                 _review(kinds, text, punctuation, planes, kind, at, end)
