@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -81,3 +82,28 @@ def test_long_work_shows_progress_on_a_terminal():
             shown += part
     os.close(screen)
     assert b"reading" in shown
+
+
+@posix
+def test_a_typed_line_is_answered_at_once():
+    import pty
+
+    keyboard, terminal = pty.openpty()
+    streams = {"stdin": terminal, "stdout": terminal, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen([*NGRAMKIT, "tokenize", "-"], **streams) as process:
+        os.write(keyboard, b"Hello, World\n")
+        shown = b""
+        while b"hello world" not in shown and select.select([keyboard], [], [], 60)[0]:
+            shown += os.read(keyboard, 4096)
+        os.write(keyboard, b"\4")
+    os.close(keyboard)
+    os.close(terminal)
+    assert (b"hello world" in shown, process.returncode) == (True, 0)
+
+
+@posix
+def test_output_to_a_descriptor_keeps_the_file_behind_it(tmp_path):
+    (tmp_path / "log").write_text("earlier\n")
+    with (tmp_path / "log").open("a") as log:
+        subprocess.run([*NGRAMKIT, "tokenize", "-", "-o", "/dev/stdout"], input=b"A", stdout=log)
+    assert (tmp_path / "log").read_text() == "earlier\na\n"

@@ -1,4 +1,5 @@
 import pickle
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -83,6 +84,22 @@ def test_adding_equals_counting_together(first, second, n, labelled):
     added, together = sum([counted(first), counted(second)]), counted(first + second)
     assert dict(added.items()) == dict(together.items())
     assert added.top(None).rows() == together.top(None).rows()
+
+
+def test_counts_are_a_mapping():
+    counts = nk.count(["a b a b"], 2)
+    assert counts == dict(counts) == Counter(counts) == {("a", "b"): 2, ("b", "a"): 1}
+    assert (counts.get("a b"), counts.get("b b"), sorted(counts.values())) == (2, None, [1, 2])
+
+
+def test_merging_many_parts_some_of_them_empty():
+    parts = [[], [["A", "b"]], [], [["A", "b", "c"]]]
+    merged = nk.NgramCounts.merge(nk.count(part, 2) for part in parts)
+    assert (merged["A b"], merged["b c"], len(merged)) == (2, 1, 2)
+
+
+def test_dates_as_labels():
+    assert nk.count(["a"], by=np.array(["2020-01-01"], "M8[D]")).labels == ["2020-01-01"]
 
 
 def test_saving_and_pickling_keep_everything(tmp_path):

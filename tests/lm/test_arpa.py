@@ -153,7 +153,8 @@ def test_a_round_trip_changes_no_score(model, manual, tmp_path, name):
 def test_a_round_trip_keeps_the_tokenizer_and_very_long_words(tmp_path):
     text = "Profit rose, " + "x" * 5000
     lm = train_small([text], 4)
-    lm.to_arpa(tmp_path / "m.arpa")
+    lm.save(tmp_path / "m.arpa")
+    (tmp_path / "m.arpa").write_bytes(b"# a licence\n" + (tmp_path / "m.arpa").read_bytes())
     assert nk.load(tmp_path / "m.arpa").score(text) == lm.score(text)
     assert nk.load(tmp_path / "m.arpa", tokenizer=PRETOKENIZED).tokenizer == PRETOKENIZED
 

@@ -52,14 +52,35 @@ def test_blocks_may_end_anywhere(saved, monkeypatch, block, line_end):
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
 def test_common_encodings_are_recognised(saved, encoding):
-    with pytest.warns(nk.DataWarning, match="reading it as"):
+    with pytest.warns(nk.DataWarning, match="line 1 is not UTF-8; reading the file as"):
         assert list(nk.read(saved(TEXT.encode(encoding)))) == LINES
 
 
 def test_windows_1252_is_recognised_after_a_long_ascii_start(saved):
-    with pytest.warns(nk.DataWarning, match="cp1252"):
+    with pytest.warns(nk.DataWarning, match="line 200001 .* cp1252"):
         lines = list(nk.read(saved(b"plain text\n" * 200_000 + TEXT.encode("cp1252"))))
     assert lines[200_000:] == LINES
+
+
+def test_one_stray_byte_does_not_garble_later_utf8(saved):
+    path = saved(b"bad \xff byte\n" + b"plain text here\n" * 40_000 + "café naïve\n".encode())
+    with pytest.warns(nk.DataWarning), pytest.raises(nk.InputError, match="UTF-8 follows"):
+        nk.count(path)
+
+
+def test_windows_1252_may_hold_valid_utf8_by_chance(saved):
+    text = "The CAFÉ’s menu. " + " ".join(LINES)
+    with pytest.warns(nk.DataWarning, match="cp1252"):
+        assert list(nk.read(saved(text.encode("cp1252")))) == [text]
+
+
+def test_utf16_without_its_mark_must_be_named(saved):
+    path = saved("hello world\n".encode("utf-16-le"))
+    with pytest.raises(nk.InputError, match="full of NUL bytes"):
+        nk.count(path)
+    with pytest.raises(nk.InputError, match="line 1"):
+        nk.count(nk.read(path, encoding="utf-16"))
+    assert list(nk.read(path, encoding="utf-16-le")) == ["hello world"]
 
 
 def test_other_encodings_must_be_named(saved):

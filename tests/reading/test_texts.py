@@ -78,3 +78,12 @@ def test_an_endless_generator_is_streamed():
 
     _, scores = next(train_small(["a b c d"], 2).score_stream(endless()))
     assert len(scores) > 0
+
+
+def test_a_generator_may_reuse_its_list():
+    def reusing(tokens):
+        for word in "abcdef":
+            tokens[:] = [word]
+            yield tokens
+
+    assert nk.count(reusing([])) == {(word,): 1 for word in "abcdef"}

@@ -50,6 +50,13 @@ def test_punctuation(text, tokens):
     assert MARKS(text) == tokens.split()
 
 
+def test_no_character_gives_an_empty_token():
+    text = " ".join(chr(code) for code in range(0x110000) if not 0xD800 <= code < 0xE000)
+    sentences = MARKS.sentences(text)
+    assert all(all(tokens) and tokens for tokens in sentences)
+    assert nk.count([text], tokenizer=MARKS).total() == sum(map(len, sentences))
+
+
 def test_case_can_be_kept():
     assert nk.Tokenizer(lowercase=False)("Don’t STOP") == ["Don't", "STOP"]
 

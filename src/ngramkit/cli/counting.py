@@ -46,6 +46,8 @@ def count(
     if everything and top:
         raise InputError("--top and --all exclude each other; pass one")
     saving = output is not None and output.lower().endswith(".ngk")
+    if saving and format_:
+        raise InputError("a .ngk file is no table; leave out --format")
     format_ = table_format(format_, None if saving else output)
     tokenizer = source.tokenizer(nk.Tokenizer())
     counts = nk.count(
@@ -78,3 +80,5 @@ def tokenize(source: Source, output: str | None, threads: int | None) -> None:
         for text in map_ordered(tokenizer.rewrite, batches, threads):
             shown = "\n".join(map(printable, text.split("\n"))) if on_terminal else text
             stream.write(shown.encode())
+            if on_terminal:
+                stream.flush()

@@ -46,23 +46,21 @@ def train(
 ) -> None:
     """Train a modified Kneser-Ney model on text files."""
     import ngramkit as nk
-    from ngramkit.storage.atomic import COMPRESSED_SUFFIXES, content_suffix
+    from ngramkit.lm.model import is_arpa_name
+    from ngramkit.storage.saveable import check_mappable
 
-    as_arpa = content_suffix(output) == ".arpa"
-    if output == "-" or (not as_arpa and output.lower().endswith(COMPRESSED_SUFFIXES)):
-        raise InputError(f"cannot save a model as {output}; name a .ngk, .arpa or .arpa.gz file")
+    if output == "-":
+        raise InputError("a model cannot go to standard output; name a .ngk or .arpa file")
+    if not is_arpa_name(output):
+        check_mappable(output)
     tokenizer = source.tokenizer(nk.Tokenizer(punctuation=True))
     model = nk.LanguageModel.train(
         source.texts, order, prune=prune, tokenizer=tokenizer, threads=threads
     )
-    if as_arpa:
-        model.to_arpa(output, threads=threads)
-    else:
-        model.save(output)
+    model.save(output, threads=threads)
     facts = model.info()
-    summary = (
-        f"{sum(facts['ngrams']):,} n-grams up to order {order}, from {facts['words']:,} tokens"
-    )
+    ngrams, tokens = sum(facts["ngrams"]), facts["corpus_tokens"]
+    summary = f"{ngrams:,} n-grams up to order {order}, from {tokens:,} tokens"
     click.echo(printable(f"{output}: {summary}"), err=True)
 
 
@@ -80,10 +78,10 @@ def score(
     loaded = _load(model, output, source, threads)
 
     def frames() -> Iterator[pl.DataFrame]:
-        yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})
         for batch, scores in loaded.score_stream(source.texts, threads=threads):
             lines = pl.Series(batch.strings()).str.strip_suffix("\r")
             yield pl.DataFrame({"score": scores, "text": lines})
+        yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})  # for empty input
 
     write_frames(frames(), format_, output)
 

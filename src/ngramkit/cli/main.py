@@ -16,7 +16,7 @@ from ngramkit.cli.lm import lm
 from ngramkit.cli.terminal import printable
 from ngramkit.errors import DataWarning, InputError
 
-_MISTAKE, _INTERRUPTED, _BROKEN_PIPE = 2, 130, 141
+_MISTAKE, _SIGNALLED, _BROKEN_PIPE = 2, 128, 141
 
 
 @click.group(
@@ -35,15 +35,17 @@ def cli() -> None:
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
-    signal.signal(
-        signal.SIGTERM, lambda number, _: sys.exit(128 + number)
-    )  # Removes partial files.
+    signal.signal(signal.SIGTERM, _terminate)
     gc.set_threshold(200_000)  # Importing Numba would set off collections that find nothing.
     status = run(sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
     os._exit(status)  # Do not wait for busy threads, nor for Numba to be taken apart.
+
+
+def _terminate(number: int, _frame: object) -> NoReturn:
+    raise KeyboardInterrupt(number)  # Unwinding removes partial files.
 
 
 def run(arguments: list[str]) -> int:
@@ -71,9 +73,9 @@ def run(arguments: list[str]) -> int:
         return _fail(_explain(error))
     except MemoryError:
         return _fail("out of memory; use less text or a lower order")
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         _remark("interrupted")
-        return _INTERRUPTED
+        return _SIGNALLED + int(stop.args[0] if stop.args else signal.SIGINT)
     return 0
 
 

@@ -1,5 +1,6 @@
 """The options that commands share, each defined once."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -80,6 +81,8 @@ def reads_text(command: _Command) -> _Command:
         if pretokenized and given.get("punctuation") is False:
             raise InputError("--pretokenized keeps every token; leave out --no-punctuation")
         check_output(options["output"], *files)
+        if "-" in files and os.isatty(0):
+            options["threads"] = 1  # Threads would wait for more lines before they answer one.
         command(source=Source(read(*files, encoding=encoding), pretokenized, given), **options)
 
     decorated: _Command = with_source

@@ -57,6 +57,8 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
     with destination(output) as stream:
         for text in render(parts) if render else _separated(parts, format_):
             stream.write(text.encode())
+            if output is None:
+                stream.flush()
 
 
 def write_record(record: Mapping[str, Any], format_: str, output: str | None) -> None:

@@ -1,6 +1,6 @@
 """`count` and its result."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass
 from numbers import Integral
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -20,10 +20,12 @@ from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.saveable import Saveable
 from ngramkit.text.corpus import encode
 from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.text.vocabulary import STOP, Vocabulary
+from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary
 
 if TYPE_CHECKING:
     import polars as pl
+
+Ngram = tuple[str, ...]
 
 
 def count(
@@ -58,8 +60,8 @@ def _widths(wanted: range) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class NgramCounts(Saveable):
-    """How often each n-gram occurs. It reads like a `Counter` of token tuples.
+class NgramCounts(Saveable, Mapping[Ngram, int]):
+    """How often each n-gram occurs: a mapping from token tuples, with 0 for all others.
 
     A key may also be a string, which is tokenized as the texts were.
     """
@@ -88,20 +90,18 @@ class NgramCounts(Saveable):
         n, slot = self._locate(ngram)
         return 0 if slot == ABSENT else int(self._totals[n][slot])
 
-    def __contains__(self, ngram: Text) -> bool:
-        return self[ngram] > 0
+    def __contains__(self, ngram: object) -> bool:
+        return isinstance(ngram, str | tuple | list) and self[ngram] > 0
 
-    def __iter__(self) -> Iterator[tuple[str, ...]]:
-        return (ngram for ngram, _ in self.items())
+    def __iter__(self) -> Iterator[Ngram]:
+        return (ngram for ngram, _ in self._pairs())
 
-    def items(self) -> Iterator[tuple[tuple[str, ...], int]]:
+    def get(self, ngram: Text, default: Any = None, /) -> Any:
+        return self[ngram] or default
+
+    def items(self) -> ItemsView[Ngram, int]:
         """Every n-gram with its count over all labels, the shorter ones first."""
-        words = np.array(self._vocabulary.strings(), object)
-        for n, counts in self._totals.items():
-            for part in slices(len(counts)):
-                slots = (np.flatnonzero(counts[part]) + part.start).astype(np.uint32)
-                ngrams = zip(*words[self._index.rows(n, slots)].T.tolist(), strict=True)
-                yield from zip(ngrams, counts[slots].tolist(), strict=True)
+        return _Items(self)
 
     def by_label(self, ngram: Text) -> dict[Label, int]:
         """The n-gram's count under each label."""
@@ -130,21 +130,37 @@ class NgramCounts(Saveable):
         counts = {n: source[n] for n in self._chosen(n)}
         return rank(self._index, self._vocabulary, counts, self.labels, k)
 
+    @classmethod
+    def merge(cls, parts: Iterable["NgramCounts"]) -> "NgramCounts":
+        """The counts of all the parts' texts. For many parts it is much faster than adding."""
+        parts = list(parts)
+        if not parts:
+            raise InputError("there are no counts to merge")
+        spans = list(dict.fromkeys(part._span() for part in parts))
+        if len(spans) > 1:
+            raise InputError(f"cannot add counts of n={spans[0]} and n={spans[1]}")
+        if len({part.labels is None for part in parts}) > 1:
+            raise InputError("cannot add counts with and without labels; pass by= to all")
+        # A part without words may have been meant as token lists or as strings.
+        tokenizers = {part.tokenizer for part in parts if len(part._vocabulary) > len(RESERVED)}
+        if len(tokenizers) > 1:
+            raise InputError("cannot add counts made with different tokenizers; use one for all")
+        return _merged(parts, tokenizers.pop() if tokenizers else parts[0].tokenizer)
+
     def __add__(self, other: "NgramCounts") -> "NgramCounts":
-        """The counts of both sets of texts together."""
-        if not isinstance(other, NgramCounts):
-            return NotImplemented
-        if self.orders != other.orders:
-            raise InputError(f"cannot add counts of n={self._span()} and n={other._span()}")
-        if self.tokenizer != other.tokenizer:
-            raise InputError("cannot add counts made with different tokenizers; use one for both")
-        if (self.labels is None) != (other.labels is None):
-            raise InputError("cannot add counts with and without labels; pass by= to both")
-        return _merged([self, other])
+        return self.merge([self, other]) if isinstance(other, NgramCounts) else NotImplemented
 
     def __radd__(self, other: int) -> Self:
         """For `sum`, which starts from 0."""
         return self if other == 0 else NotImplemented
+
+    def _pairs(self) -> Iterator[tuple[Ngram, int]]:
+        words = np.array(self._vocabulary.strings(), object)
+        for n, counts in self._totals.items():
+            for part in slices(len(counts)):
+                slots = (np.flatnonzero(counts[part]) + part.start).astype(np.uint32)
+                ngrams = zip(*words[self._index.rows(n, slots)].T.tolist(), strict=True)
+                yield from zip(ngrams, counts[slots].tolist(), strict=True)
 
     def _span(self) -> Orders:
         return self.orders[0] if len(self.orders) == 1 else (self.orders[0], self.orders[-1])
@@ -185,7 +201,16 @@ class NgramCounts(Saveable):
         return cls(tokenizer, vocabulary, index, totals, labels, by_label)
 
 
-def _merged(parts: list[NgramCounts]) -> NgramCounts:
+class _Items(ItemsView[Ngram, int]):
+    """Lists the pairs in bulk, where a mapping's own view would look each key up."""
+
+    _mapping: NgramCounts
+
+    def __iter__(self) -> Iterator[tuple[Ngram, int]]:
+        return self._mapping._pairs()
+
+
+def _merged(parts: list[NgramCounts], tokenizer: Tokenizer) -> NgramCounts:
     wanted, vocabulary = parts[0].orders, Vocabulary()
     sources = [Selection(part._index, vocabulary.add(part._vocabulary.words())) for part in parts]
     index, moves = rebuild(sources, len(vocabulary), _widths(wanted), None)
@@ -196,7 +221,7 @@ def _merged(parts: list[NgramCounts]) -> NgramCounts:
             filled = part._index.filled(n)
             totals[n][moved[filled]] += part._totals[n][filled]
     if parts[0].labels is None:
-        return NgramCounts(parts[0].tokenizer, vocabulary, index, totals, None, {})
+        return NgramCounts(tokenizer, vocabulary, index, totals, None, {})
 
     labels, numbers = number_labels([label for part in parts for label in part.labels or ()])
     renumberings = np.split(numbers, np.cumsum([len(part.labels or ()) for part in parts[:-1]]))
@@ -208,4 +233,4 @@ def _merged(parts: list[NgramCounts]) -> NgramCounts:
             for rows in [part._by_label[n]]
         ]
         by_label[n] = LabelCounts.of(*map(np.concatenate, zip(*columns, strict=True)))
-    return NgramCounts(parts[0].tokenizer, vocabulary, index, totals, labels, by_label)
+    return NgramCounts(tokenizer, vocabulary, index, totals, labels, by_label)

@@ -1,20 +1,22 @@
 """The n-grams of one text, and the orders that users may ask for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from numbers import Integral
 
 from ngramkit.counting.index import MAX_ORDER
 from ngramkit.errors import InputError
 from ngramkit.reading.texts import Text
-from ngramkit.text.tokenizer import Tokenizer, checked
+from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 
 Orders = int | tuple[int, int]
+
+_DEFAULT = Tokenizer()
 
 
 def orders(n: Orders) -> range:
     """`3` means trigrams alone, and `(1, 3)` everything from unigrams to trigrams."""
     bounds = n if isinstance(n, tuple | list) else (n, n)
-    if len(bounds) != 2 or not all(isinstance(bound, Integral) for bound in bounds):
+    if len(bounds) != 2 or not all(isinstance(bound, (int, Integral)) for bound in bounds):
         raise InputError(f"n must be a whole number or a pair such as (1, 3), not {n!r}")
     if not 1 <= bounds[0] <= bounds[1] <= MAX_ORDER:
         raise InputError(f"n must be from 1 to {MAX_ORDER}, the smaller first, not {n!r}")
@@ -27,13 +29,12 @@ def ngrams(text: Text, n: Orders, *, tokenizer: Tokenizer | None = None) -> list
     >>> ngrams("Sales fell. Prices rose fast.", 2)
     [('sales', 'fell'), ('prices', 'rose'), ('rose', 'fast')]
     """
-    if isinstance(text, bytes):
-        raise TypeError("expected a str or a list of tokens, not bytes: decode it first")
-    sentences: Sequence[Sequence[str]] = (
-        (checked(tokenizer) or Tokenizer()).sentences(text)
-        if isinstance(text, str)
-        else [list(text)]
-    )
+    if isinstance(text, str):
+        sentences = tokenizer_or(_DEFAULT, tokenizer).sentences(text)
+    elif isinstance(text, Iterable) and not isinstance(text, bytes):
+        sentences = [[token for token in text if token != ""]]
+    else:
+        raise TypeError(f"expected a str or a list of tokens, not {type(text).__name__}")
     return [
         ngram
         for length in orders(n)

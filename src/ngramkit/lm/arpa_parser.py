@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain
 
 import numpy as np
 
@@ -91,21 +90,7 @@ class ArpaFile:
         raise self.damaged("it stops before \\end\\")
 
     def _read_header(self) -> None:
-        foreign = f"{self.path} is not a file saved by ngramkit, nor an ARPA model"
-        try:
-            for part in chain(self._parts, [None]):
-                if part is None or (
-                    isinstance(part, Lines) and part.first_number > _MAX_HEADER_LINES
-                ):
-                    raise FormatError(f"{foreign}: it has no \\data\\ line; check the file's name")
-                if part == "\\data\\":
-                    break
-                if isinstance(part, Lines) and part.first_number == 1:
-                    self._read_first_line(part)
-        except InputError as error:
-            raise (
-                error if isinstance(error, FormatError) else FormatError(f"{foreign} ({error})")
-            ) from None
+        self._read_preamble()
         for lines in self._until_heading():
             for line in range(len(lines.batch)):
                 if text := lines.batch.string(line).strip():
@@ -122,18 +107,39 @@ class ArpaFile:
         if not self.counts or not self.counts[0]:
             raise self.damaged("its header lists no words")
 
-    def _read_first_line(self, lines: Lines) -> None:
-        text = lines.batch.string(0).strip()
-        if text.startswith(("iARPA", "qARPA", "qiARPA")):
-            raise FormatError(
-                f"{self.path} is in IRSTLM's own {text.split()[0][:6]} format, not ARPA; "
-                "convert it with IRSTLM's compile-lm --text=yes"
-            )
-        if text.startswith(TOKENIZER_COMMENT):
-            try:
-                self.tokenizer = Tokenizer(**json.loads(text.removeprefix(TOKENIZER_COMMENT)))
-            except (TypeError, ValueError):
-                raise lines.fault(0, "unknown tokenizer settings; upgrade ngramkit") from None
+    def _read_preamble(self) -> None:
+        cause = "it has no \\data\\ line"
+        try:
+            for part in self._parts:
+                if part == "\\data\\":
+                    return
+                if isinstance(part, Lines):
+                    if part.first_number > _MAX_HEADER_LINES:
+                        break
+                    self._read_comments(part)
+        except FormatError:
+            raise
+        except InputError as error:
+            cause = str(error)
+        raise FormatError(
+            f"{self.path} is not a file saved by ngramkit (those cannot be compressed or piped), "
+            f"nor an ARPA model: {cause}"
+        )
+
+    def _read_comments(self, lines: Lines) -> None:
+        for line, text in enumerate(lines.batch.strings()):
+            if (kind := text.strip().partition(" ")[0]) in ("iARPA", "qARPA", "qiARPA"):
+                raise FormatError(
+                    f"{self.path} is in IRSTLM's own {kind} format, not ARPA; "
+                    "convert it with IRSTLM's compile-lm --text=yes"
+                )
+            if text.startswith(TOKENIZER_COMMENT):
+                try:
+                    self.tokenizer = Tokenizer(**json.loads(text.removeprefix(TOKENIZER_COMMENT)))
+                except (TypeError, ValueError):
+                    raise lines.fault(
+                        line, "unknown tokenizer settings; upgrade ngramkit"
+                    ) from None
 
 
 def _split_at_headings(path: str, batches: Iterator[Batch]) -> Iterator[str | Lines]:

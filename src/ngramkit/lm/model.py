@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
@@ -18,10 +19,10 @@ from ngramkit.reading.texts import Text, Texts, batches
 from ngramkit.runtime.arrays import F64
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.storage.archive import Archive, require
-from ngramkit.storage.atomic import StrPath
+from ngramkit.storage.atomic import StrPath, content_suffix
 from ngramkit.storage.saveable import Saveable
 from ngramkit.text.short import SHORT_TEXT
-from ngramkit.text.tokenizer import Tokenizer, checked
+from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 from ngramkit.text.vocabulary import BOS, STOP, Vocabulary
 
 _BATCH_BYTES = 1 << 18  # small enough for a test set to keep all threads busy
@@ -90,7 +91,12 @@ class LanguageModel(Saveable):
         """The order, the number of n-grams of each order, the tokenizer and how it was trained."""
         ngrams = [self._index.count(n) for n in range(1, self.order + 1)]
         tokenizer = asdict(self._tokenizer)
-        return {"order": self.order, "ngrams": ngrams, "tokenizer": tokenizer, **self._training}
+        return {
+            "order": self.order,
+            "ngrams": ngrams,
+            "tokenizer": tokenizer,
+            **deepcopy(self._training),
+        }
 
     def score(self, text: Text, *, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability of a text: the sum over its sentences, with their markers.
@@ -167,9 +173,16 @@ class LanguageModel(Saveable):
 
         write_arpa(self._index, self._vocabulary, self._tokenizer, path, threads)
 
+    def save(self, path: StrPath, *, threads: int | None = None) -> None:
+        """Write a file for `ngramkit.load`. A name that ends in .arpa or .arpa.gz gives ARPA."""
+        if is_arpa_name(path):
+            self.to_arpa(path, threads=threads)
+        else:
+            super().save(path)
+
     def with_tokenizer(self, tokenizer: Tokenizer) -> Self:
         """The same model, reading texts in another way. Its tables are shared."""
-        checked(tokenizer)
+        tokenizer = tokenizer_or(self._tokenizer, tokenizer)
         return type(self)(self._index, self._vocabulary, tokenizer, self._training)
 
     def to_archive(self) -> Archive:
@@ -202,6 +215,10 @@ class LanguageModel(Saveable):
                 tokens = ["<s>"]
             tokens += sentences[-1] if sentences else []
         return tokens
+
+
+def is_arpa_name(path: StrPath) -> bool:
+    return content_suffix(path) == ".arpa"
 
 
 def _as_line(tokens: Sequence[str]) -> bytes | None:

@@ -31,7 +31,7 @@ from ngramkit.runtime.arrays import (
     unsigned,
 )
 from ngramkit.runtime.intrinsics import as_array, as_float, prefetch
-from ngramkit.runtime.jit import inlined, kernel, unchecked
+from ngramkit.runtime.jit import entry_point, inlined, kernel
 from ngramkit.runtime.threads import PerThread
 from ngramkit.text.corpus import arrange, lay_out
 from ngramkit.text.numbering import KnownWords
@@ -183,7 +183,7 @@ _short_buffers = PerThread(_scoring_buffers)
 def _short_scorer(index: NgramIndex, vocabulary: Vocabulary) -> Callable[..., float]:
     """This thread's function from (bos, eos, a short pretokenized text, padded) to its score."""
     arrays = with_scanning_arrays([*_short_buffers.value, *vocabulary.table, *index.levels])
-    score = partial(unchecked(_score_short), arrays.table)
+    score = partial(entry_point(_score_short), arrays.table)
     vars(score)["arrays"] = arrays  # to keep them alive
     return score
 

@@ -53,8 +53,8 @@ def train(
         index, vocabulary = _pruned(index, vocabulary, kept, threads)
     training = {
         "smoothing": smoothing,
-        "sentences": sentences,
-        "words": tokens,
+        "corpus_sentences": sentences,
+        "corpus_tokens": tokens,
         "prune": thresholds,
         "discounts": [list(three) for three in discounts],
     }

@@ -9,14 +9,12 @@ from pathlib import Path
 
 from xopen import xopen
 
-from ngramkit.errors import InputError, warn
+from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, MAX_TEXT_BYTES, PADDING, TOO_LONG, Batch
+from ngramkit.reading.decoding import as_utf8
 from ngramkit.runtime.progress import progress
 
 STDIN = "-"
-
-# Unrestricted detectors take ordinary Western files for MacRoman, cp1250 or Big5.
-_DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 @dataclass(frozen=True)
@@ -52,22 +50,21 @@ def read(*paths: str | os.PathLike[str], encoding: str | None = None) -> TextFil
     return files
 
 
-def file_name(path: str) -> str:
+def _name(path: str) -> str:
     return "standard input" if path == STDIN else path
 
 
 def _batches(path: str, encoding: str | None) -> Iterator[Batch]:
     lines = 0
-    try:
-        for padded in _whole_lines(_as_utf8(_blocks(path), encoding, path), path):
-            batch = Batch.of_lines(padded)
-            lines += len(batch)
-            yield batch
-    except _UndecodableError as fault:
-        raise InputError(
-            f"{file_name(path)}, line {lines + fault.lines_before + 1}: {fault}; repair the file, "
-            "or name its encoding with --encoding (in Python, encoding=)"
-        ) from None
+
+    def place(before: str) -> str:
+        more = before.count("\n") or before.count("\r")
+        return f"{_name(path)}, line {lines + more + 1}"
+
+    for padded in _whole_lines(as_utf8(_blocks(path), encoding, place), path):
+        batch = Batch.of_lines(padded)
+        lines += len(batch)
+        yield batch
 
 
 def _blocks(path: str) -> Iterator[bytes]:
@@ -76,6 +73,9 @@ def _blocks(path: str) -> Iterator[bytes]:
         file = stack.enter_context(open(0 if path == STDIN else path, "rb", closefd=path != STDIN))
         size = os.fstat(file.fileno()).st_size if file.seekable() else None
         advance = stack.enter_context(progress("reading", size, "B"))
+        if file.isatty():  # Someone is typing: give each line at once, and show no bar.
+            yield from file
+            return
         done = 0
         try:
             stream = stack.enter_context(xopen(file, "rb", threads=0))
@@ -88,49 +88,8 @@ def _blocks(path: str) -> Iterator[bytes]:
             if isinstance(error, MemoryError) or getattr(error, "errno", None):
                 raise
             raise InputError(
-                f"{file_name(path)} is cut off or damaged ({error}); copy it again"
+                f"{_name(path)} is cut off or damaged ({error}); copy it again"
             ) from error
-
-
-class _UndecodableError(Exception):
-    def __init__(self, error: UnicodeDecodeError, encoding: str) -> None:
-        super().__init__(f"byte 0x{error.object[error.start]:02X} is not valid {encoding.upper()}")
-        before = error.object[: error.start].decode(encoding, "replace")
-        self.lines_before = before.count("\n") or before.count("\r")
-
-
-def _as_utf8(blocks: Iterable[bytes], encoding: str | None, path: str) -> Iterator[bytes]:
-    """Valid UTF-8, once joined. If no encoding is given, the first block beyond ASCII tells it."""
-    decoder = None
-    try:
-        for block in blocks:
-            if decoder is None and encoding is None and block.isascii():
-                yield block
-                continue
-            if decoder is None:
-                encoding = codecs.lookup(encoding or _detect_encoding(block, path)).name
-                decoder = codecs.getincrementaldecoder(encoding)()
-            text = decoder.decode(block)
-            yield block if encoding == "utf-8" else text.encode()
-        if decoder:
-            yield decoder.decode(b"", final=True).encode()
-    except UnicodeDecodeError as error:
-        raise _UndecodableError(error, encoding or "utf-8") from None
-
-
-def _detect_encoding(block: bytes, path: str) -> str:
-    """UTF-8, unless the block is plainly something else."""
-    try:
-        codecs.utf_8_decode(block)
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
-
-        guess = from_bytes(block, cp_isolation=_DETECTED_ENCODINGS).best()
-        # Damaged UTF-8 can pass for Windows-1252, but has sound UTF-8 letters beside the damage.
-        if guess and (guess.bom or block.decode(errors="ignore").isascii()):
-            warn(f"{file_name(path)} is not UTF-8; reading it as {guess.encoding}")
-            return guess.encoding
-    return "utf-8"
 
 
 def _whole_lines(blocks: Iterable[bytes], path: str) -> Iterator[bytes]:
@@ -152,7 +111,7 @@ def _whole_lines(blocks: Iterable[bytes], path: str) -> Iterator[bytes]:
         if end < len(block):
             unfinished.append(block[end:])
         if sum(map(len, unfinished)) > MAX_TEXT_BYTES:
-            raise InputError(f"a line of {file_name(path)} {TOO_LONG}")
+            raise InputError(f"a line of {_name(path)} {TOO_LONG}")
     if any(part.removeprefix(codecs.BOM_UTF8) for part in unfinished):
         yield _padded(*unfinished, b"\n")
 

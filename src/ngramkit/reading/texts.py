@@ -32,8 +32,6 @@ def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
         raise TypeError(
             "expected several texts, not one string: pass [text], or Path(name) for a file"
         )
-    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
-        raise TypeError("expected texts, not a table: pass one column, such as table['text']")
     seen, kinds = 0, set()
     with progress("reading", len(texts) if isinstance(texts, Sized) else None, " texts") as advance:
         for group in _groups(values_of(texts), size):
@@ -49,6 +47,10 @@ def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
 
 def values_of(column: Iterable[Any]) -> Iterable[Any]:
     """The Python values of an iterable or of a NumPy, pandas, Polars or Arrow column."""
+    if isinstance(column, Mapping) or hasattr(column, "columns"):
+        raise TypeError("expected one column, not a table: pass table['name']")
+    if isinstance(column, np.ndarray) and column.dtype.kind == "M":
+        column = column.astype(str)  # `tolist` would give nanoseconds.
     for method in ("to_pylist", "to_list", "tolist"):
         if hasattr(column, method):
             values: list[Any] = getattr(column, method)()
@@ -64,6 +66,8 @@ def is_missing(value: object) -> bool:
 
 
 def _groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    if not isinstance(texts, list | tuple):  # A generator may fill one list again and again.
+        texts = (text[:] if type(text) is list else text for text in texts)
     texts = iter(texts)
     group: list[Any] = []
     filled, draw = 0, 1

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -43,10 +44,10 @@ def inlined(function: _Function) -> _Function:
     return cast(_Function, _OneSignature(function, targetoptions=options))
 
 
-def unchecked(compiled: _Function) -> _Function:
+def entry_point(compiled: _Function) -> _Function:
     """A kernel's machine code without the check of its arguments' types, which takes 0.3 µs."""
     dispatcher = cast(_OneSignature, compiled)
-    dispatcher._compile_once()
+    dispatcher._compile_for_args()
     return cast(_Function, dispatcher.overloads[dispatcher.signatures[0]].entry_point)
 
 
@@ -73,7 +74,13 @@ class _OneSignature(CPUDispatcher):  # type: ignore[misc]
                 self.disable_compile()
 
     def _compile_for_args(self, *args: Any) -> Any:  # A call from Python.
-        self._compile_once()
+        # On another thread, since a Ctrl-C that arrives inside one of LLVM's callbacks is lost.
+        if self._can_compile:
+            pool = ThreadPoolExecutor(1, "ngramkit-compiler")
+            compiling = pool.submit(self._compile_once)
+            pool.shutdown(wait=False)
+            compiling.result()
+            pool.shutdown()
         return self
 
     def get_call_template(self, args: Any, kws: Any) -> Any:  # A call from another kernel.

@@ -35,8 +35,8 @@ def map_ordered(
     """Like `map`, on threads. It reads only a few tasks ahead, so streams stay streams."""
     threads = thread_count(threads)
     tasks = iter(tasks)
-    first = list(islice(tasks, 2))
-    if threads == 1 or len(first) < 2:
+    first = list(islice(tasks, 2 if threads > 1 else 0))
+    if len(first) < 2:
         yield from map(work, chain(first, tasks))
         return
     # A pool per call leaves no threads behind, which keeps forking safe.

@@ -12,13 +12,16 @@ from xopen import xopen
 StrPath = str | os.PathLike[str]
 
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
+_DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
 
 @contextmanager
 def replacing(path: StrPath) -> Iterator[BinaryIO]:
     """Give a new file that takes the place of `path` once the block has ended without an error."""
-    if Path(path).exists() and not Path(path).is_file():  # A pipe or device is not replaced.
-        with Path(path).open("wb") as stream:
+    named = Path(path).absolute()
+    # A pipe or device is not replaced, and nor is the file behind a descriptor.
+    if str(named).startswith(_DESCRIPTORS) or (named.exists() and not named.is_file()):
+        with Path(path).open("ab") as stream:
             yield stream
         return
     target = Path(path).resolve()

@@ -1,10 +1,17 @@
 """What every object that can be saved has in common."""
 
 from abc import ABC, abstractmethod
+from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from ngramkit.errors import InputError
 from ngramkit.storage.archive import Archive, write_archive
-from ngramkit.storage.atomic import StrPath
+from ngramkit.storage.atomic import COMPRESSED_SUFFIXES, StrPath
+
+
+def check_mappable(path: StrPath) -> None:
+    if Path(path).suffix.lower() in COMPRESSED_SUFFIXES:
+        raise InputError(f"cannot save {path}: such files are not compressed; name a .ngk file")
 
 
 class Saveable(ABC):
@@ -21,6 +28,7 @@ class Saveable(ABC):
 
     def save(self, path: StrPath) -> None:
         """Write a file for `ngramkit.load`. If that fails, an earlier file there stays whole."""
+        check_mappable(path)
         write_archive(self.to_archive(), path)
 
     def __reduce__(self) -> tuple[Any, ...]:

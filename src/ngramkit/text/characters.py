@@ -27,6 +27,10 @@ from ngramkit.runtime.jit import inlined
     FULL_TERMINATOR,  # ends a sentence at once
 ) = range(15)
 
+# Soft hyphens, direction marks, word joiners and byte-order marks, which a token's standard form
+# leaves out. As marks they never begin a token, so none can end up empty.
+INVISIBLE = r"\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+
 # Later rows overrule earlier ones, and a character in none is a SYMBOL.
 _KINDS = {
     LOWER: r"\p{L}\p{Nl}\p{No}\p{Pc}",
@@ -34,7 +38,7 @@ _KINDS = {
     DIGIT: r"\p{Nd}",
     IDEOGRAPH: r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰ〆]--\p{S}",
     SPACE: r"\s\p{Cc}\u200b",
-    MARK: r"\p{Word_Break=Extend}\p{Word_Break=Format}\u200d",
+    MARK: r"\p{Word_Break=Extend}\p{Word_Break=Format}\u200d" + INVISIBLE,
     EMOJI: r"\p{Extended_Pictographic}--\p{L}",
     FLAG_HALF: r"\U0001f1e6-\U0001f1ff",
     CLOSER: r"\p{Pe}\p{Pf}\p{Pi}\"",

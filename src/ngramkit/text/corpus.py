@@ -12,7 +12,7 @@ from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.text.numbering import Numbering, fill_gaps
-from ngramkit.text.tokenizer import Scan, Tokenizer, checked
+from ngramkit.text.tokenizer import Scan, Tokenizer, tokenizer_or
 from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK, Vocabulary, Words
 
 MAX_TOKENS = (1 << 32) - 1  # Positions are 32-bit.
@@ -54,7 +54,7 @@ def encode(
     Without a tokenizer, token lists count as pretokenized, and strings get the default one. That
     keeps punctuation where there are `markers`, since they are for a language model.
     """
-    for_strings = checked(tokenizer) or Tokenizer(punctuation=markers)
+    for_strings = tokenizer_or(Tokenizer(punctuation=markers), tokenizer)
     for_lists = tokenizer or Tokenizer.pretokenized()
     numbering = Numbering(for_strings)
 

@@ -10,15 +10,14 @@ import numpy as np
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import U32
-from ngramkit.text.characters import character_kinds
+from ngramkit.text.characters import INVISIBLE, character_kinds
 from ngramkit.text.scanner import join_spans, list_spans, mark_spaces, mark_words
 from ngramkit.text.sentences import listed_words
 from ngramkit.text.short import SHORT_TEXT, split_words
 from ngramkit.text.vocabulary import Words
 from ngramkit.text.workspace import Workspace, workspace
 
-# Soft hyphens, direction marks, word joiners and byte-order marks
-_INVISIBLE = re.compile("[\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 
 @dataclass(frozen=True)
@@ -132,7 +131,7 @@ def _given_tokens(batch: Batch, keep_empty: bool, space: Workspace) -> Scan:
     return Scan(words, list_ends[kept].astype(np.uint32), np.cumsum(kept, dtype=np.uint32), space)
 
 
-def checked(tokenizer: Tokenizer | None) -> Tokenizer | None:
-    if tokenizer is not None and not isinstance(tokenizer, Tokenizer):
+def tokenizer_or(default: Tokenizer, given: Tokenizer | None) -> Tokenizer:
+    if given is not None and not isinstance(given, Tokenizer):
         raise TypeError("tokenizer must be an ngramkit.Tokenizer; for your own, pass token lists")
-    return tokenizer
+    return given or default

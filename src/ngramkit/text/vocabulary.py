@@ -73,13 +73,13 @@ class Vocabulary:
     def __len__(self) -> int:
         return self.size
 
-    def batch(self, start: int = 0, stop: int | None = None) -> Batch:
-        """The words with ids from `start` to `stop`, without a copy."""
-        offsets = self.table.offsets[start : (self.size if stop is None else stop) + 1]
+    def batch(self, start: int = 0) -> Batch:
+        """The words with ids from `start` on, without a copy."""
+        offsets = self.table.offsets[start : self.size + 1]
         return Batch(self.table.data[offsets[0] :], offsets - offsets[0] if start else offsets)
 
-    def words(self, start: int = 0, stop: int | None = None) -> Words:
-        return Words.of(self.batch(start, stop))
+    def words(self) -> Words:
+        return Words.of(self.batch())
 
     def strings(self, ids: I64 | None = None) -> list[str]:
         """The words with these ids, or all."""
