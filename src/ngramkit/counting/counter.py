@@ -86,8 +86,8 @@ def _grow(
         return count_partition(splitters.value, tokens, own, counts[first:last], len(widths))
 
     most = len(positions) + len(positions) // 2 + 1  # slots, if no n-gram occurs twice
-    levels = [GrowingArray(width, at_most=most) for width in widths]
-    level_counts = [GrowingArray(at_most=most) for _ in widths]
+    levels = [GrowingArray(width, capacity=most) for width in widths]
+    level_counts = [GrowingArray(capacity=most) for _ in widths]
     with progress("counting", len(positions), " tokens") as advance:
         for (first, last), parts in zip(bounds, map_ordered(count, bounds, threads), strict=True):
             upper = index.levels[-1][first:last]
