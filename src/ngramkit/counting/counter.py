@@ -50,21 +50,6 @@ def extend(index: NgramIndex, parents: U32, tokens: U32, width: int, threads: in
     _grow(index, tokens, positions, counts, [width], threads)
 
 
-def count_partition(
-    splitter: Splitter, tokens: U32, positions: U32, counts: U32, depth: int
-) -> list[Blocks]:
-    """The next `depth` levels below some consecutive parents. It needs no other partition.
-
-    The parents have `counts` of the `positions` each, where their n-grams go on in `tokens`.
-    """
-    levels = []
-    for shift in range(depth):
-        levels.append(splitter.split(tokens[shift:], positions, counts, shift + 1 < depth))
-        counts = levels[-1].counts
-        positions = positions[: counts.sum(dtype=np.uint32)]
-    return levels
-
-
 def _grow(
     index: NgramIndex,
     tokens: U32,
@@ -73,7 +58,10 @@ def _grow(
     widths: Sequence[int],
     threads: int | None,
 ) -> list[U32]:
-    """Add a level of each width, partition after partition. Return their counts."""
+    """Add a level of each width, partition after partition. Return their counts.
+
+    The top level's slots have `counts` of the `positions` each, where they go on in `tokens`.
+    """
     starts = np.zeros(len(counts) + 1, np.uint32)
     np.cumsum(counts, out=starts[1:])
     cuts = starts.searchsorted(np.arange(TASK_SIZE, len(positions), TASK_SIZE, dtype=np.uint32))
@@ -83,7 +71,7 @@ def _grow(
     def count(bound: tuple[int, int]) -> list[Blocks]:
         first, last = bound
         own = positions[starts[first] : starts[last]]
-        return count_partition(splitters.value, tokens, own, counts[first:last], len(widths))
+        return splitters.value.split(tokens, own, counts[first:last], len(widths))
 
     most = len(positions) + len(positions) // 2 + 1  # slots, if no n-gram occurs twice
     levels = [GrowingArray(width, capacity=most) for width in widths]

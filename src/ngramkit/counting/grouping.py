@@ -15,7 +15,7 @@ from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, run_all, slices, thread_count
 from ngramkit.text.vocabulary import STOP
 
-_LOOKAHEAD = 32
+_LOOKAHEAD, _HALF_LOOKAHEAD = unsigned(64), unsigned(32)
 _KEYS_PER_CALL = 1 << 24  # Ctrl-C is noticed between calls.
 
 
@@ -64,25 +64,32 @@ class Splitter:
         self._seen = np.empty(words + 1, np.uint32)
         self._buffers = np.empty((4, 0), np.uint32)
 
-    def split(self, tokens: U32, items: U32, group_sizes: U32, regroup: bool = True) -> Blocks:
+    def split(self, tokens: U32, items: U32, group_sizes: U32, depth: int) -> list[Blocks]:
         """Give each group a block, with a slot for each distinct `tokens[item]` but STOP.
 
-        With `regroup`, the items that found a slot are moved to the front of `items`, in the
-        order of their slots: the slots' counts are then the group sizes for the next split.
+        Then split each slot's items by the token after that, and so on, to `depth` levels in all.
+        The `items` are used up.
         """
         room = len(items) + len(items) // 2 + 1
         if self._buffers.shape[1] < room:
             self._buffers = np.empty((4, max(room, 4 * TASK_SIZE)), np.uint32)
         keys, regrouped, slot_tokens, counts = self._buffers
-        sizes = np.empty(len(group_sizes), np.uint32)
-        _read_keys(tokens, items, keys)
-        slots, kept = _split(
-            keys, items, group_sizes, regroup, self._tally, self._seen,
-            regrouped, sizes, slot_tokens, counts,
-        )  # fmt: skip
-        if regroup:
-            items[:kept] = regrouped[:kept]
-        return Blocks(sizes, slot_tokens[:slots].copy(), counts[:slots].copy())
+        levels = []
+        for level in range(depth):
+            left = depth - level - 1
+            if left or depth == 1:
+                # The last tokens take the items' place while their cache lines are at hand.
+                _read_keys(tokens[level:], items, keys, left == 1)
+            else:
+                keys = items
+            sizes = np.empty(len(group_sizes), np.uint32)
+            slots, kept = _split(
+                keys, items, group_sizes, left > 0, self._tally, self._seen,
+                regrouped, sizes, slot_tokens, counts,
+            )  # fmt: skip
+            levels.append(Blocks(sizes, slot_tokens[:slots].copy(), counts[:slots].copy()))
+            group_sizes, items, regrouped = levels[-1].counts, regrouped[:kept], items
+        return levels
 
 
 @kernel
@@ -93,17 +100,23 @@ def _tally(keys: U32, counts: Out[U32]) -> None:
 
 @kernel
 def _scatter(keys: U32, first: int, cursors: Out[U32], positions: Out[U32]) -> None:
-    for i in range(len(keys)):
+    last = unsigned(len(keys) - 1)
+    for i in range(unsigned(len(keys))):
+        prefetch(cursors, keys[min(i + _LOOKAHEAD, last)])
+        prefetch(positions, cursors[keys[min(i + _HALF_LOOKAHEAD, last)]])
         at = cursors[keys[i]]
-        positions[at] = first + i
+        positions[at] = unsigned(first) + i
         cursors[keys[i]] = at + 1
 
 
 @kernel
-def _read_keys(tokens: U32, items: U32, keys: Out[U32]) -> None:
-    for i in range(len(items)):
-        prefetch(tokens, items[unsigned(min(i + _LOOKAHEAD, len(items) - 1))])
+def _read_keys(tokens: U32, items: Out[U32], keys: Out[U32], replace_items: bool) -> None:
+    last_item, last_token = unsigned(len(items) - 1), unsigned(len(tokens) - 1)
+    for i in range(unsigned(len(items))):
+        prefetch(tokens, items[min(i + _LOOKAHEAD, last_item)])
         keys[i] = tokens[items[i]]
+        if replace_items:
+            items[i] = tokens[min(items[i] + unsigned(1), last_token)]
 
 
 @inlined
@@ -137,7 +150,7 @@ def _split(
     tokens: Out[U32],
     counts: Out[U32],
 ) -> tuple[int, int]:
-    """Return the number of slots, and of items in them."""
+    """Return the number of slots, and of items in them. `regroup` puts those in slot order."""
     start = slots = kept = signed(0)
     for group in range(len(group_sizes)):
         size = signed(group_sizes[group])

@@ -33,8 +33,10 @@ class Numbering:
         """The ids, with gaps for the words that are new, and those words."""
         (text, starts, ends), ready = scan.words, self._ready
         ids, gaps = scan.space.ids[: len(starts)], scan.space.gaps
-        gaps = gaps[: find_words(self._written.table, len(ready), *scan.words, STOP, ids, gaps)]
-        _gather(ready, ids, ids)
+        missing = STOP if scan.to_respell else _GAP
+        gaps = gaps[: find_words(self._written.table, len(ready), *scan.words, missing, ids, gaps)]
+        if scan.to_respell:
+            _gather(ready, ids, ids)
         return ids, Words(text, starts.take(gaps), ends.take(gaps))
 
     def add(self, words: Words, respell: bool) -> U32:

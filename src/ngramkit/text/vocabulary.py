@@ -27,9 +27,7 @@ _KEY_BYTES = 15  # A word of up to this size is its own key, so one comparison f
 _SLOTS_PER_WORD = 4
 _QUICK_GROWTH = 1 << 19  # Up to this many words the table grows eightfold, and then twofold.
 _SPARE, _NEWLINE = len(PADDING), ord("\n")
-_LOW_BYTES = np.array([(1 << 8 * n) - 1 for n in range(9)], np.uint64)
-_HEAD_MASKS = _LOW_BYTES[np.minimum(np.arange(17), 8)]  # by a word's size, up to 16
-_TAIL_MASKS = _LOW_BYTES[np.maximum(np.arange(17) - 8, 0)]
+_ALL = unsigned((1 << 64) - 1)
 _ODD_A, _ODD_B = unsigned(0x9E3779B97F4A7C15), unsigned(0xD6E8FEB86659FD93)
 _HALF, _TOP_BYTE, _LONG = unsigned(32), unsigned(56), unsigned(0xFF << 56)
 
@@ -164,23 +162,36 @@ def _mix(a: Bits, b: Bits) -> Bits:
 
 
 @inlined
+def _first_bytes(eight: Bits, count: int) -> Bits:
+    """Keep `count` of eight bytes: none below 0, and all above 8."""
+    half = unsigned(4 * min(max(count, 0), 8))  # A single shift by 64 bits would be undefined.
+    return eight & ~(_ALL << half << half)
+
+
+@inlined
 def _part(text: U8, at: int, end: int) -> Bits:
-    """The next 8 bytes, but none from `end` on."""
-    return load_8_bytes(text, at) & unsigned(_LOW_BYTES[min(max(end - at, 0), 8)])
+    return _first_bytes(load_8_bytes(text, at), end - at)
+
+
+@inlined
+def _raw_tail(text: U8, start: int, end: int) -> Bits:
+    """What follows a short word's first 8 bytes, or a hash of the rest of a long word."""
+    tail, at = load_8_bytes(text, start + 8), start + _KEY_BYTES
+    while at < end:
+        tail, at = _mix(tail, _part(text, at, end)), at + 8
+    return tail
+
+
+@inlined
+def _trimmed(head: Bits, tail: Bits, size: int) -> tuple[Bits, Bits]:
+    """The key: no bytes from beyond the word, and in the top byte its size or the mark _LONG."""
+    mark = _LONG if size > _KEY_BYTES else unsigned(size) << _TOP_BYTE
+    return _first_bytes(head, size), _first_bytes(tail, size - 8) | mark
 
 
 @inlined
 def _key(text: U8, start: int, end: int) -> tuple[Bits, Bits]:
-    """A short word's bytes and length, or a long word's first bytes and a hash of the rest."""
-    size = unsigned(min(end - start, 16))
-    head = load_8_bytes(text, start) & _HEAD_MASKS[size]
-    tail = load_8_bytes(text, start + 8) & _TAIL_MASKS[size]
-    if end - start <= _KEY_BYTES:
-        return head, tail | (size << _TOP_BYTE)
-    at = start + 16
-    while at < end:
-        tail, at = _mix(tail, _part(text, at, end)), at + 8
-    return head, _mix(tail, head) | _LONG
+    return _trimmed(load_8_bytes(text, start), _raw_tail(text, start, end), end - start)
 
 
 @inlined
@@ -241,14 +252,18 @@ def _find_most(
 ) -> int:
     """Of a block of words, find the short ones in their home slots. List the `rest`; count them.
 
-    Each loop starts the memory reads of the next, and none has a branch that waits for one.
+    The loops are apart so that hashing is vectorised, and no branch waits for a read of memory.
     """
     heads, tails = stack_array(), stack_array()
     base, count = unsigned(first), unsigned(min(len(starts) - first, STACK_ARRAY_SIZE))
     for i in range(count):
-        heads[i], tails[i] = _key(text, starts[base + i], ends[base + i])
-        ids[base + i] = slot = _home(heads[i], tails[i], len(table.slots))
-        prefetch(table.slots, slot)
+        heads[i] = load_8_bytes(text, starts[base + i])
+        tails[i] = _raw_tail(text, starts[base + i], ends[base + i])
+    for i in range(count):
+        heads[i], tails[i] = _trimmed(heads[i], tails[i], ends[base + i] - starts[base + i])
+        ids[base + i] = _home(heads[i], tails[i], len(table.slots))
+    for i in range(count):
+        prefetch(table.slots, ids[base + i])
     for i in range(count):
         token = signed(table.slots[ids[base + i]])
         ids[base + i] = token if token < size else STOP
