@@ -45,5 +45,5 @@ $(BIN)/python:
 build/kenlm/bin/lmplz: | .venv/installed
 	$(BIN)/python -m pip download --quiet --no-deps --no-binary kenlm --dest build $(subst -,==,$(KENLM))
 	tar -xzf build/$(KENLM).tar.gz -C build
-	cmake -S build/$(KENLM) -B build/kenlm -DCMAKE_BUILD_TYPE=Release --log-level=ERROR -Wno-dev
+	cmake -S build/$(KENLM) -B build/kenlm -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS=-w --log-level=ERROR -Wno-dev
 	cmake --build build/kenlm --parallel 2 --target build_binary lmplz > build/kenlm.log

@@ -37,6 +37,8 @@ def test_code_is_compiled_once_until_any_source_or_the_bounds_check_changes(inst
         helper.write("# changed\n")
     assert compiles(installed, NUMBA_BOUNDSCHECK="1")
     assert compiles(installed, NUMBA_BOUNDSCHECK="0")
+    assert not compiles(installed, NUMBA_BOUNDSCHECK="1")
+    assert len(list(installed.rglob("*.nbc"))) == 2  # The code from before the change is gone.
 
 
 def test_a_damaged_cache_is_rebuilt(installed):

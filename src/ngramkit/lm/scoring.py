@@ -1,8 +1,8 @@
 """The back-off scorer.
 
 A token's score is that of the longest known n-gram that ends in it, plus the back-off weights of
-all longer known contexts. The scorer takes a few hundred tokens through one order at a time, so
-that their cache misses overlap.
+all longer known contexts. The scorer takes a block of tokens through one order at a time, so that
+their cache misses overlap.
 """
 
 from collections.abc import Callable

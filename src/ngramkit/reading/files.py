@@ -10,7 +10,14 @@ from pathlib import Path
 from xopen import xopen
 
 from ngramkit.errors import InputError
-from ngramkit.reading.batch import BATCH_BYTES, MAX_TEXT_BYTES, PADDING, TOO_LONG, Batch
+from ngramkit.reading.batch import (
+    BATCH_BYTES,
+    LAST_LINE_END,
+    MAX_TEXT_BYTES,
+    PADDING,
+    TOO_LONG,
+    Batch,
+)
 from ngramkit.reading.decoding import as_utf8
 from ngramkit.runtime.progress import progress
 
@@ -62,7 +69,7 @@ def _batches(path: str, encoding: str | None) -> Iterator[Batch]:
         return f"{_name(path)}, line {lines + more + 1}"
 
     for padded in _whole_lines(as_utf8(_blocks(path), encoding, place), path):
-        batch = Batch.of_lines(padded)
+        batch = Batch.of_lines(padded if lines else padded.removeprefix(codecs.BOM_UTF8))
         lines += len(batch)
         yield batch
 
@@ -72,11 +79,10 @@ def _blocks(path: str) -> Iterator[bytes]:
     with ExitStack() as stack:
         file = stack.enter_context(open(0 if path == STDIN else path, "rb", closefd=path != STDIN))
         size = os.fstat(file.fileno()).st_size if file.seekable() else None
-        advance = stack.enter_context(progress("reading", size, "B"))
         if file.isatty():  # Someone is typing: give each line at once, and show no bar.
             yield from file
             return
-        done = 0
+        advance, done = stack.enter_context(progress("reading", size, "B")), 0
         try:
             stream = stack.enter_context(xopen(file, "rb", threads=0))
             while block := stream.read(BATCH_BYTES):
@@ -106,15 +112,11 @@ def _whole_lines(blocks: Iterable[bytes], path: str) -> Iterator[bytes]:
             block = block.replace(b"\r", b"\n")
         end = block.rfind(b"\n") + 1
         if end:
-            yield _padded(*unfinished, memoryview(block)[:end])
+            yield b"".join([*unfinished, memoryview(block)[:end], PADDING])
             unfinished = []
         if end < len(block):
             unfinished.append(block[end:])
         if sum(map(len, unfinished)) > MAX_TEXT_BYTES:
             raise InputError(f"a line of {_name(path)} {TOO_LONG}")
     if any(part.removeprefix(codecs.BOM_UTF8) for part in unfinished):
-        yield _padded(*unfinished, b"\n")
-
-
-def _padded(*parts: bytes | memoryview) -> bytes:
-    return b"".join([*parts, PADDING]).removeprefix(codecs.BOM_UTF8)
+        yield b"".join([*unfinished, LAST_LINE_END])

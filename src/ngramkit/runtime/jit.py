@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar, cast, get_args, get_origin
 import numba
 import xxhash
 from numba import types
-from numba.core.caching import FunctionCache
+from numba.core.caching import CompileResultCacheImpl, FunctionCache
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 
@@ -88,24 +88,34 @@ class _OneSignature(CPUDispatcher):  # type: ignore[misc]
         return super().get_call_template(args, kws)
 
 
+class _CacheFiles(CompileResultCacheImpl):  # type: ignore[misc]
+    def get_filename_base(self, fullname: str, abiflags: str) -> Any:
+        # Numba itself misses changes to helpers in other files, and the bounds-check flag.
+        checked = "-checked" if numba.config.BOUNDSCHECK else ""
+        return super().get_filename_base(f"{fullname}-{_source_hash()}{checked}", abiflags)
+
+
 class _Cache(FunctionCache):  # type: ignore[misc]
-    def _index_key(self, sig: Any, codegen: Any) -> Any:
-        # Numba's own key misses changes to helpers in other files, and the bounds-check flag.
-        return (*super()._index_key(sig, codegen), _source_hash(), bool(numba.config.BOUNDSCHECK))
+    _impl_class = _CacheFiles
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # Numba would first import its whole compiler, and SciPy, which cached code does not need.
-        with suppress(Exception):  # A damaged cache entry is a miss.
+        try:
             if (compiled := self._load_overload(sig, target_context)) is not None:
                 return compiled
+        except Exception:  # A damaged entry is a miss.
+            with suppress(OSError):
+                self.flush()
         _announce_compilation()
         target_context.refresh()
         return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):  # So is a full disk no reason to fail the user's job.
-            self.flush()  # Older versions' code would pile up.
+        with suppress(OSError):  # A full disk here is no reason to fail the user's job.
             super().save_overload(sig, data)
+            for file in Path(self.cache_path).glob("*.nb[ci]"):
+                if _source_hash() not in file.name:
+                    file.unlink()
 
 
 @cache
