@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ngramkit.counting.grouping import Blocks, Splitter, group_positions, tally
-from ngramkit.counting.index import MAX_SLOTS, TOKEN, NgramIndex
+from ngramkit.counting.index import MAX_SLOTS, TOKEN, NgramIndex, most_slots
 from ngramkit.errors import InputError
 from ngramkit.runtime.arrays import U32, Out, Table
 from ngramkit.runtime.growing import GrowingArray
@@ -73,7 +73,7 @@ def _grow(
         own = positions[starts[first] : starts[last]]
         return splitters.value.split(tokens, own, counts[first:last], len(widths))
 
-    most = len(positions) + len(positions) // 2 + 1  # slots, if no n-gram occurs twice
+    most = most_slots(len(positions))
     levels = [GrowingArray(width, capacity=most) for width in widths]
     level_counts = [GrowingArray(capacity=most) for _ in widths]
     with progress("counting", len(positions), " tokens") as advance:

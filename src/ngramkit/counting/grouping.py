@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ngramkit.counting.index import block_size, home
+from ngramkit.counting.index import block_size, home, most_slots
 from ngramkit.runtime.arrays import U32, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
@@ -70,7 +70,7 @@ class Splitter:
         Then split each slot's items by the token after that, and so on, to `depth` levels in all.
         The `items` are used up.
         """
-        room = len(items) + len(items) // 2 + 1
+        room = most_slots(len(items))
         if self._buffers.shape[1] < room:
             self._buffers = np.empty((4, max(room, 4 * TASK_SIZE)), np.uint32)
         keys, regrouped, slot_tokens, counts = self._buffers

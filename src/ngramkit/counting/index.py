@@ -148,6 +148,11 @@ def block_size(children: int) -> int:
     return children if children <= _LISTED else children + (children >> 1)
 
 
+def most_slots(items: int) -> int:
+    """Room for the blocks of so many items, should all be distinct, and for a closing row."""
+    return items + items // 2 + 1
+
+
 @inlined
 def home(token: int, size: int) -> int:
     """Where in a block the search for a token starts."""

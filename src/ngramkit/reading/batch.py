@@ -15,7 +15,8 @@ MAX_TEXT_BYTES = 1 << 30  # Kernels hold byte and token positions in 32 bits.
 TOO_LONG = "is longer than 1 GiB, the limit for one text; split it into lines"
 
 # Kernels read 64 bytes at a time and do not look where the text ends.
-PADDING = bytes(128)
+PADDING_BYTES = 128
+PADDING = bytes(PADDING_BYTES)
 LAST_LINE_END = b"\n" + PADDING
 
 

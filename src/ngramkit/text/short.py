@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.reading.batch import LAST_LINE_END, PADDING
+from ngramkit.reading.batch import LAST_LINE_END, PADDING_BYTES
 from ngramkit.runtime.addresses import Addresses, array_at
 from ngramkit.runtime.arrays import I64, I64x2
 from ngramkit.runtime.intrinsics import as_array
@@ -23,8 +23,6 @@ from ngramkit.text.workspace import Workspace
 
 SHORT_TEXT = 1 << 13  # bytes
 SCANNING_ARRAYS = 8
-
-_PADDING_BYTES = len(PADDING)
 
 _space = PerThread(lambda: Workspace(SHORT_TEXT))
 
@@ -42,7 +40,7 @@ def scanning_arrays(arrays: I64x2, padded_size: int) -> tuple[Planes, Spans, I64
     starts, ends = array_at(arrays, 3, u32), array_at(arrays, 4, u32)
     spans = Spans(starts, ends, array_at(arrays, 5, u32), array_at(arrays, 6, u32))
     offsets = array_at(arrays, 7, np.int64)
-    offsets[1] = padded_size - _PADDING_BYTES
+    offsets[1] = padded_size - PADDING_BYTES
     return planes, spans, offsets
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.reading.batch import PADDING, Batch
+from ngramkit.reading.batch import PADDING, PADDING_BYTES, Batch
 from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import (
     STACK_ARRAY_SIZE,
@@ -26,7 +26,7 @@ STOP, UNK, BOS, EOS = range(4)
 _KEY_BYTES = 15  # A word of up to this size is its own key, so one comparison finds it.
 _SLOTS_PER_WORD = 4
 _QUICK_GROWTH = 1 << 19  # Up to this many words the table grows eightfold, and then twofold.
-_SPARE, _NEWLINE = len(PADDING), ord("\n")
+_NEWLINE = ord("\n")
 _ALL = unsigned((1 << 64) - 1)
 _ODD_A, _ODD_B = unsigned(0x9E3779B97F4A7C15), unsigned(0xD6E8FEB86659FD93)
 _HALF, _TOP_BYTE, _LONG = unsigned(32), unsigned(56), unsigned(0xFF << 56)
@@ -118,7 +118,7 @@ class Vocabulary:
         """Make room for more words, of `size` bytes in all."""
         slots, keys, data, offsets = self.table
         used = int(offsets[self.size])
-        if used + size + _SPARE > len(data):
+        if used + size + PADDING_BYTES > len(data):
             data = _enlarged(data, used, 4 * (used + size) + 4096)
         if self.size + words >= len(offsets):
             capacity = 1 << (self.size + words - 1).bit_length()
@@ -236,7 +236,7 @@ def _find_one(
     padded: bytes, slots: Out[U32], keys: Out[U64], data: Out[U8], offsets: Out[I64]
 ) -> int:
     table = WordTable(slots, keys, data, offsets)
-    return find_word(table, as_array(padded), 0, len(padded) - _SPARE)
+    return find_word(table, as_array(padded), 0, len(padded) - PADDING_BYTES)
 
 
 @inlined
@@ -326,7 +326,9 @@ def _add(
             slot, token = _search(table, size, text, start, end)
             if token == STOP and end > start:
                 at = table.offsets[size]
-                if size + 1 == len(table.offsets) or at + end - start + _SPARE >= len(table.data):
+                if size + 1 == len(table.offsets) or at + end - start + PADDING_BYTES >= len(
+                    table.data
+                ):
                     return i, size
                 at = copy_bytes(text, start, end, table.data, at)
                 table.data[at] = _NEWLINE

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ngramkit.reading.batch import BATCH_BYTES, PADDING
+from ngramkit.reading.batch import BATCH_BYTES, PADDING_BYTES
 from ngramkit.runtime.threads import PerThread
 from ngramkit.text.scanner import Planes, Spans
 
@@ -14,7 +14,7 @@ class Workspace:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        room = size + len(PADDING)
+        room = size + PADDING_BYTES
         self.planes = Planes(*(np.empty(room // 64 + 1, np.uint64) for _ in Planes._fields))
         self.spans = Spans(*(np.empty(room, np.uint32) for _ in Spans._fields))
         self.ids, self.gaps = np.empty(room, np.uint32), np.empty(room, np.uint32)
