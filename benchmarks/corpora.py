@@ -1,5 +1,6 @@
 """The benchmark corpora, made from two Debian packages and kept in the build folder."""
 
+import csv
 import gzip
 import random
 import re
@@ -14,6 +15,8 @@ SOURCES = {
     "dictionary": ("dict-gcide", Path("/usr/share/dictd"), "gcide.dict.dz"),
     "linux-doc": ("linux-doc", Path("/usr/share/doc/linux-doc/Documentation"), "**/*.gz"),
 }
+
+_LABELS = "neutral", "positive", "negative"
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,22 @@ def prepare(name: str) -> Corpus:
     _write(corpus.train, tokenized[held_out:])
     _write(corpus.test, tokenized[:held_out])
     return corpus
+
+
+def million_rows(corpus: Corpus) -> Path:
+    """A CSV of labels and texts. Each text is 8 to 32 words from a random place in the corpus."""
+    path = FOLDER / f"{corpus.name}.rows.csv"
+    if not path.exists():
+        words, chance = corpus.raw.read_text("utf-8").split(), random.Random(0)
+        with path.with_suffix(".partial").open("w", encoding="utf-8", newline="") as file:
+            table = csv.writer(file)
+            table.writerow(["label", "text"])
+            for _ in range(1_000_000):
+                start = chance.randrange(len(words) - 32)
+                text = " ".join(words[start : start + chance.randint(8, 32)])
+                table.writerow([chance.choices(_LABELS, (6, 3, 1))[0], text])
+        path.with_suffix(".partial").rename(path)
+    return path
 
 
 def _write(path: Path, lines: Iterable[str]) -> None:

@@ -6,42 +6,46 @@ from typing import TYPE_CHECKING
 from ngramkit.errors import DataWarning, FormatError, InputError
 
 if TYPE_CHECKING:
-    from ngramkit.counting.counts import NgramCounts, count
+    from ngramkit.charts import plot
+    from ngramkit.counting.count import count
+    from ngramkit.counting.counts import NgramCounts
     from ngramkit.counting.windows import ngrams
     from ngramkit.lm.evaluation import Evaluation
     from ngramkit.lm.model import LanguageModel
     from ngramkit.loading import load
-    from ngramkit.reading.files import TextFiles, read
+    from ngramkit.reading.documents import Documents, read
     from ngramkit.text.tokenizer import Tokenizer
 
 __version__ = "0.1.0"
 
 __all__ = [
     "DataWarning",
+    "Documents",
     "Evaluation",
     "FormatError",
     "InputError",
     "LanguageModel",
     "NgramCounts",
-    "TextFiles",
     "Tokenizer",
     "count",
     "load",
     "ngrams",
+    "plot",
     "read",
 ]
 
 # Importing Numba takes a good part of a second, so each name is imported at its first use.
 _MODULE_OF = {
+    "Documents": "reading.documents",
     "Evaluation": "lm.evaluation",
     "LanguageModel": "lm.model",
     "NgramCounts": "counting.counts",
-    "TextFiles": "reading.files",
     "Tokenizer": "text.tokenizer",
-    "count": "counting.counts",
+    "count": "counting.count",
     "load": "loading",
     "ngrams": "counting.windows",
-    "read": "reading.files",
+    "plot": "charts",
+    "read": "reading.documents",
 }
 
 

@@ -1,12 +1,14 @@
 """`load`: open any model or counts file, by what it holds and not by its name."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ngramkit.counting.counts import NgramCounts
 from ngramkit.errors import FormatError, InputError
 from ngramkit.lm.model import LanguageModel
-from ngramkit.reading.files import read
+from ngramkit.reading.decoding import check_encoding
+from ngramkit.reading.sources import source_at
 from ngramkit.storage.archive import MAGIC, read_archive
 from ngramkit.storage.atomic import StrPath
 from ngramkit.storage.saveable import Saveable
@@ -26,6 +28,7 @@ def load(
     """Open what `save` wrote, or an ARPA model, which may be compressed.
 
     `tokenizer` replaces a model's own; another toolkit's ARPA file expects pretokenized text.
+    It also brings back a splitter function, which no file can hold.
     `encoding` is that of an ARPA file.
     """
     magic = b""
@@ -40,11 +43,14 @@ def load(
         from ngramkit.lm.arpa_reader import read_arpa
 
         try:
-            loaded = read_arpa(read(path, encoding=encoding), threads)
+            check_encoding(encoding)
+            loaded = read_arpa(source_at(path), encoding, threads)
         except InputError as error:
             raise FormatError(str(error)) from None
     if tokenizer is None:
         return loaded
+    if isinstance(loaded, NgramCounts) and callable(loaded.tokenizer.split):
+        return replace(loaded, tokenizer=tokenizer)
     if not isinstance(loaded, LanguageModel):
         raise InputError(f"{path} holds {loaded.KIND}, whose tokenizer cannot be replaced")
     return loaded.with_tokenizer(tokenizer)

@@ -1,13 +1,24 @@
 """`ngramkit count` and `ngramkit tokenize`."""
 
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
 import click
 
-from ngramkit.cli.options import Source, numbers, reads_text, writes_file, writes_table
+from ngramkit.cli.options import numbers, writes_file, writes_table
 from ngramkit.cli.output import destination, table_format, write_frames
-from ngramkit.cli.terminal import printable
+from ngramkit.cli.reading import Source, reads_text
 from ngramkit.errors import InputError
+from ngramkit.runtime.terminal import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from ngramkit.counting.counts import NgramCounts
+    from ngramkit.reading.documents import Documents
 
 _DEFAULT_TOP = 20
+_COUNTED = ("count", "documents")
 
 
 @click.command()
@@ -19,47 +30,155 @@ _DEFAULT_TOP = 20
     help="The order, or a range such as 1-3. Default: 1.",
 )
 @click.option(
+    "--by",
+    metavar="COLUMN",
+    help="Count each label apart: a column, or label for the evident one, or file, or folder.",
+)
+@click.option(
     "--top",
     type=click.IntRange(min=1),
     metavar="K",
-    help=f"How many of each order to list. Default: {_DEFAULT_TOP}.",
+    help=f"How many to list of each label and order. Default: {_DEFAULT_TOP}.",
 )
 @click.option("--all", "everything", is_flag=True, help="List every n-gram.")
+@click.option(
+    "--distinctive", is_flag=True, help="List what sets each label apart, not what is frequent."
+)
+@click.option(
+    "--documents/--no-documents",
+    default=None,
+    help="Count the texts that hold each n-gram. Default: with --by or --sum.",
+)
+@click.option(
+    "--sum", "sums", multiple=True, metavar="COLUMN", help="Add this up over an n-gram's rows."
+)
+@click.option(
+    "--ratio", "ratios", multiple=True, metavar="A/B", help="Divide two sums, as in Clicks/Impr."
+)
+@click.option("--decimal", metavar="MARK", help=". or , if the numbers do not show which.")
+@click.option("--sort", metavar="COLUMN", help="Rank by this. Default: the first sum, or count.")
+@click.option(
+    "--min-count", type=click.IntRange(min=1), default=1, metavar="N", help="Skip rarer n-grams."
+)
+@click.option(
+    "--trim",
+    is_flag=True,
+    help="Keep the stop words, but skip the n-grams that begin or end with one.",
+)
+@click.option("--plot", metavar="FILE", help="Also draw bar charts, as .png or .svg.")
 @writes_table
 @reads_text
 def count(
     source: Source,
-    n: tuple[int, ...],
     top: int | None,
     everything: bool,
+    distinctive: bool,
+    sort: str | None,
+    min_count: int,
+    plot: str | None,
     format_: str | None,
     output: str | None,
-    threads: int | None,
+    **counting: Any,
 ) -> None:
-    """List the most frequent n-grams of text files.
+    """List the most frequent n-grams, in all or for each label.
 
-    A FILE may be compressed, or - for standard input. With -o NAME.ngk, all counts are saved for
-    ngramkit.load.
+    A FILE is a table (CSV, Excel, JSON, Parquet), text, HTML or a folder. It may be compressed, or
+    - for standard input. With -o NAME.ngk, all counts are saved for ngramkit.load.
     """
-    import ngramkit as nk
+    from ngramkit import charts
+    from ngramkit.counting.measures import sort_column
 
     if everything and top:
         raise InputError("--top and --all exclude each other; pass one")
+    if distinctive and sort:
+        raise InputError("--distinctive ranks by z-score; leave out --sort")
     saving = output is not None and output.lower().endswith(".ngk")
     if saving and format_:
         raise InputError("a .ngk file is no table; leave out --format")
     format_ = table_format(format_, None if saving else output)
-    tokenizer = source.tokenizer(nk.Tokenizer())
-    counts = nk.count(
-        source.texts, n[0] if len(n) == 1 else (n[0], n[1]), tokenizer=tokenizer, threads=threads
-    )
+    if plot:
+        charts.chart_format(plot)
+
+    counts, ratios = _count(source, needs_labels=distinctive, sort=sort, **counting)
     if output is not None and saving:
         counts.save(output)
-        return
+        if not plot:
+            return
+    k = None if everything else top or _DEFAULT_TOP
+    ranking: dict[str, Any] = {"ratios": ratios, "min_count": min_count}
+    frames = [
+        counts.distinctive(k, n, **ranking)
+        if distinctive
+        else counts.top(k, n, sort=sort, **ranking)
+        for n in counts.orders
+    ]
+    frame = _label_by_label(frames, counts)
+    if plot:
+        charts.plot(frame, plot, value="z" if distinctive else sort_column(sort, frame.columns))
+    if not saving:
+        write_frames([frame], format_, output)
+
+
+def _count(
+    source: Source,
+    n: tuple[int, ...],
+    by: str | None,
+    needs_labels: bool,
+    documents: bool | None,
+    sums: tuple[str, ...],
+    ratios: tuple[str, ...],
+    sort: str | None,
+    decimal: str | None,
+    trim: bool,
+    threads: int | None,
+) -> tuple["NgramCounts", list[str]]:
+    """The counts, and the ratios by the names that their columns have there."""
+    import ngramkit as nk
+
+    if by and source.reading.get("label", by) != by:
+        raise InputError("--by and --label name different columns; pass one")
+    by = by or source.reading.get("label") or ("label" if needs_labels else None)
+    tokenizer = source.tokenizer(nk.Tokenizer(), trim=trim)
+    docs = source.read(label=by, decimal=decimal)
+    pairs = [_ratio_columns(docs, ratio) for ratio in ratios]
+    named = [name for pair in pairs for name in pair if name not in _COUNTED]
+    values = docs.numbers(*sums, *named) if sums or named else None
+    if documents is None:
+        documents = bool(by or sums or ratios or sort == "documents")
+
+    def labels() -> Iterator[str | None]:  # By now the texts are read, and the labels with them.
+        yield from docs.labels or ()
+
+    counts = nk.count(
+        docs,
+        n[0] if len(n) == 1 else (n[0], n[1]),
+        by=labels() if by else None,
+        documents=documents,
+        sums=values,
+        tokenizer=tokenizer,
+        threads=threads,
+    )
+    return counts, ["/".join(pair) for pair in pairs]
+
+
+def _ratio_columns(docs: "Documents", ratio: str) -> tuple[str, str]:
+    from ngramkit.counting.measures import ratio_parts
+
+    def find(name: str) -> str | None:
+        return name.strip() if name.strip() in _COUNTED else docs.column_name(name)
+
+    return ratio_parts(ratio, find)
+
+
+def _label_by_label(frames: list["pl.DataFrame"], counts: "NgramCounts") -> "pl.DataFrame":
+    """One frame of those for each order, in which a label's rows stand together."""
     import polars as pl
 
-    frames = (counts.top(None if everything else top or _DEFAULT_TOP, n) for n in counts.orders)
-    write_frames([pl.concat(frames)], format_, output)
+    frame = pl.concat(frames)
+    if counts.labels is None:
+        return frame
+    places = pl.Enum([str(label or "") for label in counts.labels])
+    return frame.sort(pl.col("label").cast(str).fill_null("").cast(places), maintain_order=True)
 
 
 @click.command()
@@ -74,7 +193,7 @@ def tokenize(source: Source, output: str | None, threads: int | None) -> None:
     from ngramkit.runtime.threads import map_ordered
 
     tokenizer = source.tokenizer(nk.Tokenizer())
-    batches = source.texts.batches()
+    batches = source.read().batches()
     with destination(output) as stream:
         on_terminal = output is None and stream.isatty()
         for text in map_ordered(tokenizer.rewrite, batches, threads):

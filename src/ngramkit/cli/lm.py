@@ -6,16 +6,15 @@ from typing import TYPE_CHECKING
 import click
 
 from ngramkit.cli.options import (
-    Source,
     check_output,
     numbers,
-    reads_text,
     writes_file,
     writes_table,
 )
 from ngramkit.cli.output import table_format, write_frames, write_record
-from ngramkit.cli.terminal import printable
+from ngramkit.cli.reading import Source, reads_text
 from ngramkit.errors import InputError
+from ngramkit.runtime.terminal import printable
 
 if TYPE_CHECKING:
     from ngramkit.lm.model import LanguageModel
@@ -25,8 +24,8 @@ if TYPE_CHECKING:
 def lm() -> None:
     """Train language models, and score text with them.
 
-    A MODEL is a file saved by ngramkit, or an ARPA file. A FILE holds text; it may be compressed,
-    or - for standard input.
+    A MODEL is a file saved by ngramkit, or an ARPA file. A FILE is text, a table, HTML or a
+    folder; it may be compressed, or - for standard input.
     """
 
 
@@ -55,7 +54,7 @@ def train(
         check_mappable(output)
     tokenizer = source.tokenizer(nk.Tokenizer(punctuation=True))
     model = nk.LanguageModel.train(
-        source.texts, order, prune=prune, tokenizer=tokenizer, threads=threads
+        source.read(), order, prune=prune, tokenizer=tokenizer, threads=threads
     )
     model.save(output, threads=threads)
     facts = model.info()
@@ -71,14 +70,14 @@ def train(
 def score(
     model: str, source: Source, format_: str | None, output: str | None, threads: int | None
 ) -> None:
-    """Give each line's log10 probability, sentence markers included."""
+    """Give each text's log10 probability, sentence markers included."""
     import polars as pl
 
     format_ = table_format(format_, output)
     loaded = _load(model, output, source, threads)
 
     def frames() -> Iterator[pl.DataFrame]:
-        for batch, scores in loaded.score_stream(source.texts, threads=threads):
+        for batch, scores in loaded.score_stream(source.read(), threads=threads):
             lines = pl.Series(batch.strings()).str.strip_suffix("\r")
             yield pl.DataFrame({"score": scores, "text": lines})
         yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})  # for empty input
@@ -96,7 +95,7 @@ def perplexity(
     """Measure how well a model predicts text files."""
     format_ = table_format(format_, output)
     write_record(
-        _load(model, output, source, threads).evaluate(source.texts, threads=threads),
+        _load(model, output, source, threads).evaluate(source.read(), threads=threads),
         format_,
         output,
     )

@@ -13,8 +13,8 @@ import click
 from ngramkit import __version__
 from ngramkit.cli.counting import count, tokenize
 from ngramkit.cli.lm import lm
-from ngramkit.cli.terminal import printable
 from ngramkit.errors import DataWarning, InputError
+from ngramkit.runtime.terminal import printable
 
 _MISTAKE, _SIGNALLED, _BROKEN_PIPE = 2, 128, 141
 
@@ -27,7 +27,7 @@ def cli() -> None:
     """Count n-grams, and train and use language models.
 
     \b
-      ngramkit count reviews.txt -n 1-3
+      ngramkit count reviews.csv -n 1-3 --by label --plot top.png
       ngramkit lm train corpus.txt -n 5 -o model.ngk
       ngramkit lm perplexity model.ngk held-out.txt
     """

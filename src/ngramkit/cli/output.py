@@ -1,36 +1,38 @@
-"""Results as a readable table, CSV or JSON, on standard output or in a file."""
+"""Results in the format that was asked for, on standard output or in a file."""
 
+import io
 import json
 import math
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from ngramkit.cli.terminal import printable
 from ngramkit.errors import InputError
+from ngramkit.runtime.terminal import printable
 
 if TYPE_CHECKING:
     import polars as pl
 
-FORMATS = ("table", "csv", "tsv", "json", "jsonl")
+_BINARY = ("parquet", "xlsx")
+FORMATS = ("table", "text", "csv", "tsv", "json", "jsonl", *_BINARY)
 
 _ROWS_PER_WRITE = 1 << 16
-_WIDEST_PADDING = 48  # One long text must not push all other rows apart.
-_NUMBER_WIDTH = 10  # room for later batches' numbers
-# A spreadsheet would run these as formulas. A lone sign and a plain number are harmless.
-_FORMULA, _HARMLESS = r"^[=+\-@\t\r]", r"^[+\-@]$|^[+\-][0-9.,]+$"
+_MOST_ITEMS = 32  # of a list in a table; a tokenizer's stop words are more
 
 
 def table_format(format_: str | None, output: str | None) -> str:
     from ngramkit.storage.atomic import content_suffix
 
     suffix = content_suffix(output or "")[1:]
+    if format_ in _BINARY and output in (None, "-") and sys.stdout.isatty():
+        raise InputError(f"{format_} is not for a terminal; name a file with -o")
     if format_ or suffix in ("", "txt"):
         return format_ or "table"
     if suffix not in FORMATS:
         raise InputError(
-            f"cannot write a .{suffix} file; end the name in .txt, .csv, .tsv, .json or .jsonl"
+            f"cannot write a .{suffix} file; end the name in .txt, .csv, .tsv, "
+            ".json, .jsonl, .parquet or .xlsx"
         )
     return suffix
 
@@ -53,9 +55,28 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
         for frame in frames
         for start in range(0, len(frame) or 1, _ROWS_PER_WRITE)
     )
-    render = {"table": _table, "json": _json, "jsonl": _json_lines}.get(format_)
+    import polars as pl
+
+    from ngramkit.cli import spreadsheets, tables
+
+    renderers: dict[str, Callable[[Iterable[pl.DataFrame]], Iterator[str]]] = {
+        "table": tables.aligned,
+        "text": tables.plain,
+        "csv": lambda parts: spreadsheets.separated(parts, ","),
+        "tsv": lambda parts: spreadsheets.separated(parts, "\t"),
+        "json": _json,
+        "jsonl": _json_lines,
+    }
     with destination(output) as stream:
-        for text in render(parts) if render else _separated(parts, format_):
+        if format_ in _BINARY:
+            whole = io.BytesIO()  # Both libraries jump about in their file.
+            if format_ == "xlsx":
+                spreadsheets.write_workbook(parts, whole)
+            else:
+                pl.concat(parts).write_parquet(whole)
+            stream.write(whole.getbuffer())
+            return
+        for text in renderers[format_](parts):
             stream.write(text.encode())
             if output is None:
                 stream.flush()
@@ -63,7 +84,7 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
 
 def write_record(record: Mapping[str, Any], format_: str, output: str | None) -> None:
     """Write named figures: a line each in a table, one object in JSON, one row in CSV."""
-    if format_ in ("csv", "tsv"):
+    if format_ not in ("table", "json", "jsonl"):
         import polars as pl
 
         flat = {k: json.dumps(v) if isinstance(v, list | dict) else v for k, v in record.items()}
@@ -81,73 +102,14 @@ def write_record(record: Mapping[str, Any], format_: str, output: str | None) ->
 
 def _readable(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{name}={inner}" for name, inner in value.items())
+        return ", ".join(f"{name}={_readable(inner)}" for name, inner in value.items())
     if isinstance(value, list):
+        if len(value) > _MOST_ITEMS:
+            return f"{len(value):,} items"
         return (" | " if value and isinstance(value[0], list) else "  ").join(map(_readable, value))
     if isinstance(value, float):
         return f"{value:,.4f}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
-
-
-def _table(parts: Iterable["pl.DataFrame"]) -> Iterator[str]:
-    import polars as pl
-
-    widths: dict[str, int] = {}
-    for part in parts:
-        first, cells = not widths, []
-        for column in part:
-            numeric, last = column.dtype.is_numeric(), column.name == part.columns[-1]
-            text = _cells(column)
-            text = pl.Series([column.name]).append(text) if first else text
-            if numeric or not last:
-                shown = _display_widths(text)
-                widest = max(shown.clip(upper_bound=_WIDEST_PADDING).to_list(), default=0)
-                least = _NUMBER_WIDTH if column.dtype.is_float() else 0
-                widths[column.name] = width = max(widths.get(column.name, least), widest)
-                length = pl.lit((width - shown).clip(0) + text.str.len_chars())
-                cells.append(
-                    pl.lit(text).str.pad_start(length)
-                    if numeric
-                    else pl.lit(text).str.pad_end(length)
-                )
-            else:
-                cells.append(pl.lit(text))
-        yield pl.select((pl.concat_str(cells, separator="  ") + "\n").str.join()).item()
-
-
-def _cells(column: "pl.Series") -> "pl.Series":
-    import polars as pl
-
-    if column.dtype.is_float():
-        return pl.Series([f"{value:.4f}" for value in column], dtype=pl.String)
-    text = column.cast(str)
-    unusual = text.str.contains(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]").arg_true()
-    return (
-        text.scatter(unusual, [printable(cell) for cell in text.gather(unusual)])
-        if len(unusual)
-        else text
-    )
-
-
-def _display_widths(text: "pl.Series") -> "pl.Series":
-    widths = text.str.len_chars().cast(int)
-    beyond_ascii = (text.str.len_bytes() != widths).arg_true()
-    if len(beyond_ascii):
-        from wcwidth import wcswidth
-
-        widths.scatter(beyond_ascii, [wcswidth(cell) for cell in text.gather(beyond_ascii)])
-    return widths
-
-
-def _separated(parts: Iterable["pl.DataFrame"], format_: str) -> Iterator[str]:
-    import polars as pl
-
-    text = pl.col(pl.String)
-    risky = text.str.contains(_FORMULA) & ~text.str.contains(_HARMLESS)
-    inert = pl.when(risky).then(text.str.replace("^", "'")).otherwise(text)
-    for number, part in enumerate(parts):
-        separator = "," if format_ == "csv" else "\t"
-        yield part.with_columns(inert).write_csv(include_header=number == 0, separator=separator)
+    return f"{value:,}" if type(value) is int else str(value)
 
 
 def _json_lines(parts: Iterable["pl.DataFrame"]) -> Iterator[str]:

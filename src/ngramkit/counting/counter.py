@@ -7,6 +7,8 @@ import numpy as np
 
 from ngramkit.counting.grouping import Blocks, Splitter, group_positions, tally
 from ngramkit.counting.index import MAX_SLOTS, TOKEN, NgramIndex, most_slots
+from ngramkit.counting.tallies import Tallies
+from ngramkit.counting.tallying import Tallier
 from ngramkit.errors import InputError
 from ngramkit.runtime.arrays import U32, Out, Table
 from ngramkit.runtime.growing import GrowingArray
@@ -18,7 +20,7 @@ from ngramkit.text.vocabulary import STOP
 
 
 def count_corpus(
-    corpus: Corpus, widths: Sequence[int], threads: int | None
+    corpus: Corpus, widths: Sequence[int], threads: int | None, tallier: Tallier | None = None
 ) -> tuple[NgramIndex, list[U32]]:
     """Index the n-grams up to order `len(widths)`, and give the count in each slot.
 
@@ -26,13 +28,14 @@ def count_corpus(
     """
     words = len(corpus.vocabulary)
     index = unigram_index(words, widths[0])
-    if len(widths) == 1:
+    if len(widths) == 1 and not tallier:
         counts = tally(corpus.tokens, words)
         counts[STOP] = 0
         return index, [counts]
     positions, counts = group_positions(corpus.tokens, words, threads)
     positions, counts[STOP] = positions[counts[STOP] :], 0
-    return index, [counts, *_grow(index, corpus.tokens[1:], positions, counts, widths[1:], threads)]
+    longer = _grow(index, corpus.tokens[1:], positions, counts, widths[1:], threads, tallier)
+    return index, [counts, *longer]
 
 
 def unigram_index(words: int, width: int) -> NgramIndex:
@@ -57,6 +60,7 @@ def _grow(
     counts: U32,
     widths: Sequence[int],
     threads: int | None,
+    tallier: Tallier | None = None,
 ) -> list[U32]:
     """Add a level of each width, partition after partition. Return their counts.
 
@@ -68,16 +72,24 @@ def _grow(
     bounds = list(pairwise(sorted({0, *cuts.tolist(), len(counts)})))
     splitters = PerThread(lambda: Splitter(index.slots(1)))
 
-    def count(bound: tuple[int, int]) -> list[Blocks]:
+    def count(bound: tuple[int, int]) -> tuple[list[Blocks], list[Tallies | None]]:
         first, last = bound
-        own = positions[starts[first] : starts[last]]
-        return splitters.value.split(tokens, own, counts[first:last], len(widths))
+        own, sizes = positions[starts[first] : starts[last]], counts[first:last]
+        parts, tallies = [], [tallier.tally(1, own, sizes)] if tallier else []
+        for blocks, items in splitters.value.split(tokens, own, sizes, len(widths), bool(tallier)):
+            parts.append(blocks)
+            if tallier:
+                tallies.append(tallier.tally(len(parts) + 1, items, blocks.counts))
+        return parts, tallies
 
     most = most_slots(len(positions))
     levels = [GrowingArray(width, capacity=most) for width in widths]
     level_counts = [GrowingArray(capacity=most) for _ in widths]
     with progress("counting", len(positions), " tokens") as advance:
-        for (first, last), parts in zip(bounds, map_ordered(count, bounds, threads), strict=True):
+        counted_parts = map_ordered(count, bounds, threads)
+        for (first, last), (parts, tallies) in zip(bounds, counted_parts, strict=True):
+            if tallier:
+                tallier.append(tallies, [first, *(level.size for level in levels)])
             upper = index.levels[-1][first:last]
             for blocks, level, counted in zip(parts, levels, level_counts, strict=True):
                 if level.size + len(blocks.tokens) >= MAX_SLOTS:

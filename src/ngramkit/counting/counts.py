@@ -1,24 +1,25 @@
-"""`count` and its result."""
+"""The result of `count`."""
 
+import math
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
-from dataclasses import asdict, dataclass
-from numbers import Integral
+from dataclasses import dataclass
+from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.counting.counter import count_corpus
 from ngramkit.counting.index import ABSENT, NgramIndex
-from ngramkit.counting.labels import Label, LabelCounts, count_by_label, number_labels
+from ngramkit.counting.labels import Label, number_labels
+from ngramkit.counting.measures import LogOdds, Measure, Sums, measures, sort_column
 from ngramkit.counting.rebuild import Selection, rebuild
+from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
-from ngramkit.reading.texts import Text, Texts
+from ngramkit.reading.texts import Text
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.saveable import Saveable
-from ngramkit.text.corpus import encode
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary
 
@@ -28,34 +29,7 @@ if TYPE_CHECKING:
 Ngram = tuple[str, ...]
 
 
-def count(
-    texts: Texts,
-    n: Orders = 1,
-    *,
-    by: Iterable[Any] | None = None,
-    tokenizer: Tokenizer | None = None,
-    threads: int | None = None,
-) -> "NgramCounts":
-    """Count n-grams exactly. None of them crosses the end of a sentence.
-
-    `n=3` counts trigrams alone, and `n=(1, 3)` all orders up to them. `by` gives each text a
-    label, to be counted apart as well.
-
-    >>> count(["Profit rose.", "Profit rose again."], n=2)["profit rose"]
-    2
-    """
-    wanted = orders(n)
-    labels, text_labels = (None, None) if by is None else number_labels(by)
-    corpus = encode(texts, tokenizer, threads=threads)
-    index, counts = count_corpus(corpus, _widths(wanted), threads)
-    by_label = {}
-    if text_labels is not None:
-        by_label = count_by_label(corpus, index, text_labels, wanted, threads)
-    totals = {n: counts[n - 1] for n in wanted}
-    return NgramCounts(corpus.tokenizer, corpus.vocabulary, index, totals, labels, by_label)
-
-
-def _widths(wanted: range) -> list[int]:
+def level_widths(wanted: range) -> list[int]:
     return [2] * (wanted[-1] - 1) + [1]
 
 
@@ -73,7 +47,8 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
     _index: NgramIndex
     _totals: Mapping[int, NDArray[Any]]  # for each counted order, the count in each slot
     labels: list[Label] | None
-    _by_label: Mapping[int, LabelCounts]
+    _tallies: Mapping[int, Tallies]  # empty without labels, documents and sums
+    _sums: Sums
 
     @property
     def orders(self) -> range:
@@ -105,30 +80,62 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
 
     def by_label(self, ngram: Text) -> dict[Label, int]:
         """The n-gram's count under each label."""
-        if self.labels is None:
-            raise InputError("these counts have no labels; count with by=labels")
-        n, slot = self._locate(ngram)
-        return {
-            label: 0 if slot == ABSENT else self._by_label[n].get(number, slot)
-            for number, label in enumerate(self.labels)
-        }
+        labels, (n, slot) = self._needed_labels(), self._locate(ngram)
+        counts = dict.fromkeys(labels, 0)
+        if slot != ABSENT:
+            rows = self._tallies[n].of_slot(slot)
+            counts.update(
+                zip(map(labels.__getitem__, rows.labels), rows.counts.tolist(), strict=True)
+            )
+        return counts
 
     def total(self, n: Orders | None = None) -> int:
         """The number of occurrences, of all orders or of `n`."""
         return sum(int(self._totals[n].sum(dtype=np.int64)) for n in self._chosen(n))
 
-    def top(self, k: int | None = 10, n: Orders | None = None) -> "pl.DataFrame":
+    def top(
+        self,
+        k: int | None = 10,
+        n: Orders | None = None,
+        *,
+        sort: str | None = None,
+        ratios: Iterable[str] = (),
+        min_count: int = 1,
+    ) -> "pl.DataFrame":
         """The `k` most frequent n-grams (all, for None) of each label, of all orders or of `n`.
 
-        The columns are [label,] ngram, n and count. Equal counts are in alphabetical order.
+        The columns are [label,] ngram, n and count, and then any documents, sums and `ratios` of
+        those, such as "Clicks/Impr.". `sort` names the column to rank by: by default the first
+        sum, or else the count. Equal ones are in alphabetical order.
         """
-        from ngramkit.counting.ranking import rank
+        columns = measures(self._has_documents, self._sums, ratios)
+        sort = sort_column(sort, columns)
+        return self._ranked(k, sort, min_count, dict.fromkeys(self._chosen(n), columns))
 
-        if k is not None and (not isinstance(k, Integral) or k < 0):
-            raise InputError(f"k must be a whole number of 0 or more, or None for all, not {k!r}")
-        source = self._totals if self.labels is None else self._by_label
-        counts = {n: source[n] for n in self._chosen(n)}
-        return rank(self._index, self._vocabulary, counts, self.labels, k)
+    def distinctive(
+        self,
+        k: int | None = 10,
+        n: Orders | None = None,
+        *,
+        prior: float = 1.0,
+        ratios: Iterable[str] = (),
+        min_count: int = 1,
+    ) -> "pl.DataFrame":
+        """The `k` n-grams that most set each label apart from the others.
+
+        The columns of `top` are followed by log_odds and its z-score, by which they are ranked.
+        `prior` is the weight of the overall counts as pseudo-counts; more favours frequent n-grams.
+        """
+        labels = len(self._needed_labels())
+        if labels == 1:
+            raise InputError("distinctive n-grams need two or more labels, and there is only one")
+        if not isinstance(prior, Real) or not 0 < prior < math.inf:
+            raise InputError(f"prior must be a number above 0, not {prior!r}")
+        shared, columns = measures(self._has_documents, self._sums, ratios), {}
+        for order in self._chosen(n):
+            odds = LogOdds(self._tallies[order], self._totals[order], labels, prior)
+            columns[order] = shared | {"log_odds": odds.log_odds, "z": odds.z}
+        return self._ranked(k, "z", min_count, columns)
 
     @classmethod
     def merge(cls, parts: Iterable["NgramCounts"]) -> "NgramCounts":
@@ -141,6 +148,8 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
             raise InputError(f"cannot add counts of n={spans[0]} and n={spans[1]}")
         if len({part.labels is None for part in parts}) > 1:
             raise InputError("cannot add counts with and without labels; pass by= to all")
+        if len({(part._has_documents, *part._sums) for part in parts}) > 1:
+            raise InputError("cannot add counts with different columns; pass all the same options")
         # A part without words may have been meant as token lists or as strings.
         tokenizers = {part.tokenizer for part in parts if len(part._vocabulary) > len(RESERVED)}
         if len(tokenizers) > 1:
@@ -162,6 +171,36 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
                 ngrams = zip(*words[self._index.rows(n, slots)].T.tolist(), strict=True)
                 yield from zip(ngrams, counts[slots].tolist(), strict=True)
 
+    @property
+    def _has_documents(self) -> bool:
+        return any(tallies.documents.shape[1] for tallies in self._tallies.values())
+
+    def _needed_labels(self) -> list[Label]:
+        if self.labels is None:
+            raise InputError("these counts have no labels; count with by=labels")
+        return self.labels
+
+    def _ranked(
+        self,
+        k: int | None,
+        sort: str,
+        min_count: int,
+        columns: Mapping[int, Mapping[str, Measure]],
+    ) -> "pl.DataFrame":
+        from ngramkit.counting.ranking import Ranking
+
+        if k is not None and (not isinstance(k, Integral) or k < 0):
+            raise InputError(f"k must be a whole number of 0 or more, or None for all, not {k!r}")
+        ranking = Ranking(k, sort, max(min_count, 1), self.labels, above_zero=sort == "z")
+        found = {n: ranking.candidates(self._rows(n), own) for n, own in columns.items()}
+        return ranking.frame(found, self._index, self._vocabulary, self.tokenizer.joiner)
+
+    def _rows(self, n: int) -> Iterator[Tallies]:
+        """In parts, of which there is at least one."""
+        totals, tallies = self._totals[n], self._tallies.get(n)
+        for part in slices(len(totals if tallies is None else tallies.slots)) or [slice(0, 0)]:
+            yield Tallies.of_totals(totals, part) if tallies is None else tallies.take(part)
+
     def _span(self) -> Orders:
         return self.orders[0] if len(self.orders) == 1 else (self.orders[0], self.orders[-1])
 
@@ -172,7 +211,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         return chosen
 
     def _locate(self, ngram: Text) -> tuple[int, int]:
-        tokens = self.tokenizer(ngram) if isinstance(ngram, str) else list(ngram)
+        tokens = self.tokenizer.split_ngram(ngram) if isinstance(ngram, str) else list(ngram)
         if len(tokens) not in self._totals:
             return 0, ABSENT
         return len(tokens), self._index.slot([self._vocabulary.id(token, STOP) for token in tokens])
@@ -181,24 +220,33 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         arrays = self._vocabulary.to_arrays() | self._index.to_arrays()
         for n, counts in self._totals.items():
             arrays[f"counts{n}"] = counts.astype(np.int64, copy=False)
-        for n, by_label in self._by_label.items():
-            arrays |= by_label.to_arrays(n)
-        settings = {"tokenizer": asdict(self.tokenizer), "n": self._span(), "labels": self.labels}
+        for n, tallies in self._tallies.items():
+            arrays |= tallies.to_arrays(n)
+        tokenizer = self.tokenizer.to_settings()
+        settings: dict[str, Any] = {
+            "tokenizer": tokenizer,
+            "n": self._span(),
+            "labels": self.labels,
+        }
+        if self._has_documents or self._sums:
+            settings |= {"documents": self._has_documents, "sums": [*self._sums.items()]}
         return Archive(self.KIND, settings, arrays)
 
     @classmethod
     def from_archive(cls, archive: Archive) -> Self:
         wanted, labels = orders(archive.settings["n"]), archive.settings["labels"]
         vocabulary = Vocabulary.from_archive(archive)
-        index = NgramIndex.from_archive(archive, len(vocabulary), _widths(wanted))
+        index = NgramIndex.from_archive(archive, len(vocabulary), level_widths(wanted))
         totals = {n: archive.array(f"counts{n}", np.int64) for n in wanted}
         require(all(len(totals[n]) == index.slots(n) for n in wanted), "counts are missing")
-        by_label = {
-            n: LabelCounts.from_archive(archive, n, len(labels), index.slots(n))
-            for n in (wanted if labels is not None else ())
+        documents, sums = archive.settings.get("documents"), dict(archive.settings.get("sums", ()))
+        groups = 1 if labels is None else len(labels)
+        tallies = {
+            n: Tallies.from_archive(archive, n, groups, index.slots(n), bool(documents), len(sums))
+            for n in (wanted if labels is not None or documents or sums else ())
         }
-        tokenizer = Tokenizer(**archive.settings["tokenizer"])
-        return cls(tokenizer, vocabulary, index, totals, labels, by_label)
+        tokenizer = Tokenizer.from_settings(archive.settings["tokenizer"])
+        return cls(tokenizer, vocabulary, index, totals, labels, tallies, sums)
 
 
 class _Items(ItemsView[Ngram, int]):
@@ -213,24 +261,28 @@ class _Items(ItemsView[Ngram, int]):
 def _merged(parts: list[NgramCounts], tokenizer: Tokenizer) -> NgramCounts:
     wanted, vocabulary = parts[0].orders, Vocabulary()
     sources = [Selection(part._index, vocabulary.add(part._vocabulary.words())) for part in parts]
-    index, moves = rebuild(sources, len(vocabulary), _widths(wanted), None)
+    index, moves = rebuild(sources, len(vocabulary), level_widths(wanted), None)
 
     totals = {n: np.zeros(index.slots(n), np.int64) for n in wanted}
     for n in wanted:
         for part, moved in zip(parts, moves[n - 1], strict=True):
             filled = part._index.filled(n)
             totals[n][moved[filled]] += part._totals[n][filled]
-    if parts[0].labels is None:
-        return NgramCounts(tokenizer, vocabulary, index, totals, None, {})
 
-    labels, numbers = number_labels([label for part in parts for label in part.labels or ()])
-    renumberings = np.split(numbers, np.cumsum([len(part.labels or ()) for part in parts[:-1]]))
-    by_label = {}
-    for n in wanted:
-        columns = [
-            (renumbering[rows.labels], moved[rows.slots], rows.counts)
+    labels, renumberings = None, [np.zeros(1, np.uint32)] * len(parts)
+    if parts[0].labels is not None:
+        labels, numbers = number_labels([label for part in parts for label in part.labels or ()])
+        renumberings = np.split(numbers, np.cumsum([len(part.labels or ()) for part in parts[:-1]]))
+    tallies = {}
+    for n in parts[0]._tallies:
+        moved_rows = [
+            rows._replace(slots=moved[rows.slots], labels=renumbering[rows.labels])
             for part, renumbering, moved in zip(parts, renumberings, moves[n - 1], strict=True)
-            for rows in [part._by_label[n]]
+            for rows in [part._tallies[n]]
         ]
-        by_label[n] = LabelCounts.of(*map(np.concatenate, zip(*columns, strict=True)))
-    return NgramCounts(tokenizer, vocabulary, index, totals, labels, by_label)
+        tallies[n] = Tallies.joined(moved_rows).added_up()
+    sums = {
+        name: max((part._sums[name] for part in parts), key=lambda d: math.inf if d is None else d)
+        for name in parts[0]._sums
+    }
+    return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, sums)

@@ -4,6 +4,7 @@ An item is a position in an array of tokens. Both steps are stable, so the resul
 input alone, and neither compares or sorts.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -64,32 +65,34 @@ class Splitter:
         self._seen = np.empty(words + 1, np.uint32)
         self._buffers = np.empty((4, 0), np.uint32)
 
-    def split(self, tokens: U32, items: U32, group_sizes: U32, depth: int) -> list[Blocks]:
+    def split(
+        self, tokens: U32, items: U32, group_sizes: U32, depth: int, keep_items: bool
+    ) -> Iterator[tuple[Blocks, U32]]:
         """Give each group a block, with a slot for each distinct `tokens[item]` but STOP.
 
         Then split each slot's items by the token after that, and so on, to `depth` levels in all.
-        The `items` are used up.
+        The `items` are used up. With `keep_items`, each level comes with its items in slot order,
+        which last until the next.
         """
         room = most_slots(len(items))
         if self._buffers.shape[1] < room:
             self._buffers = np.empty((4, max(room, 4 * TASK_SIZE)), np.uint32)
         keys, regrouped, slot_tokens, counts = self._buffers
-        levels = []
         for level in range(depth):
             left = depth - level - 1
-            if left or depth == 1:
+            if left or depth == 1 or keep_items:
                 # The last tokens take the items' place while their cache lines are at hand.
-                _read_keys(tokens[level:], items, keys, left == 1)
+                _read_keys(tokens[level:], items, keys, left == 1 and not keep_items)
             else:
                 keys = items
             sizes = np.empty(len(group_sizes), np.uint32)
             slots, kept = _split(
-                keys, items, group_sizes, left > 0, self._tally, self._seen,
+                keys, items, group_sizes, left > 0 or keep_items, self._tally, self._seen,
                 regrouped, sizes, slot_tokens, counts,
             )  # fmt: skip
-            levels.append(Blocks(sizes, slot_tokens[:slots].copy(), counts[:slots].copy()))
-            group_sizes, items, regrouped = levels[-1].counts, regrouped[:kept], items
-        return levels
+            blocks = Blocks(sizes, slot_tokens[:slots].copy(), counts[:slots].copy())
+            group_sizes, items, regrouped = blocks.counts, regrouped[:kept], items
+            yield blocks, items
 
 
 @kernel

@@ -1,6 +1,7 @@
 """The n-grams of one text, and the orders that users may ask for."""
 
 from collections.abc import Iterable
+from itertools import compress
 from numbers import Integral
 
 from ngramkit.counting.index import MAX_ORDER
@@ -29,15 +30,21 @@ def ngrams(text: Text, n: Orders, *, tokenizer: Tokenizer | None = None) -> list
     >>> ngrams("Sales fell. Prices rose fast.", 2)
     [('sales', 'fell'), ('prices', 'rose'), ('rose', 'fast')]
     """
+    tokenizer = tokenizer_or(_DEFAULT, tokenizer)
     if isinstance(text, str):
-        sentences = tokenizer_or(_DEFAULT, tokenizer).sentences(text)
+        sentences = tokenizer.sentences(text)
     elif isinstance(text, Iterable) and not isinstance(text, bytes):
         sentences = [[token for token in text if token != ""]]
     else:
         raise TypeError(f"expected a str or a list of tokens, not {type(text).__name__}")
-    return [
+    found = [
         ngram
         for length in orders(n)
         for tokens in sentences
         for ngram in zip(*(tokens[start:] for start in range(length)), strict=False)
     ]
+    if not tokenizer.trim:
+        return found
+    tokens = [token for tokens in sentences for token in tokens]
+    stop_words = set(compress(tokens, tokenizer.trimmed(tokens)))
+    return [ngram for ngram in found if ngram[0] not in stop_words and ngram[-1] not in stop_words]

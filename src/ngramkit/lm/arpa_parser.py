@@ -15,7 +15,8 @@ from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import F32, U8, U32, Out, signed, unsigned
 from ngramkit.runtime.jit import kernel
 from ngramkit.text.scanner import mark_spaces
-from ngramkit.text.tokenizer import Tokenizer, finish_scan
+from ngramkit.text.scans import finish_scan
+from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import Words
 from ngramkit.text.workspace import workspace
 
@@ -135,7 +136,8 @@ class ArpaFile:
                 )
             if text.startswith(TOKENIZER_COMMENT):
                 try:
-                    self.tokenizer = Tokenizer(**json.loads(text.removeprefix(TOKENIZER_COMMENT)))
+                    settings = json.loads(text.removeprefix(TOKENIZER_COMMENT))
+                    self.tokenizer = Tokenizer.from_settings(settings)
                 except (TypeError, ValueError):
                     raise lines.fault(
                         line, "unknown tokenizer settings; upgrade ngramkit"

@@ -11,7 +11,8 @@ from ngramkit.errors import warn
 from ngramkit.lm.arpa_parser import ArpaFile, Lines
 from ngramkit.lm.model import LanguageModel
 from ngramkit.lm.tables import backoffs, log_probs, widths
-from ngramkit.reading.files import TextFiles
+from ngramkit.reading.lines import line_batches
+from ngramkit.reading.sources import Source
 from ngramkit.runtime.arrays import F32, U32, Table
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.text.vocabulary import EOS, STOP, UNK, Vocabulary
@@ -27,8 +28,8 @@ class _Entries(NamedTuple):
     weights: F32
 
 
-def read_arpa(file: TextFiles, threads: int | None) -> LanguageModel:
-    arpa = ArpaFile(file.paths[0], file.batches())
+def read_arpa(source: Source, encoding: str | None, threads: int | None) -> LanguageModel:
+    arpa = ArpaFile(source.name, line_batches(source, encoding))
     width_of = widths(len(arpa.counts))
 
     def complete(n: int, entries: list[_Entries]) -> list[_Entries]:

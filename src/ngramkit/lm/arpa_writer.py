@@ -1,7 +1,6 @@
 """Write ARPA as lmplz does: tabs between fields, and a back-off on every line below the top."""
 
 import json
-from dataclasses import asdict
 
 import numpy as np
 
@@ -54,7 +53,7 @@ def write_arpa(
     header = "".join(f"ngram {n}={index.count(n)}\n" for n in orders)
     with replacing_compressed(path) as stream, progress("writing", len(tasks), " parts") as advance:
         if tokenizer != Tokenizer.pretokenized():
-            stream.write(f"{TOKENIZER_COMMENT}{json.dumps(asdict(tokenizer))}\n".encode())
+            stream.write(f"{TOKENIZER_COMMENT}{json.dumps(tokenizer.to_settings())}\n".encode())
         stream.write(f"\\data\\\n{header}".encode())
         for pieces in map_ordered(lines, tasks, threads):
             for piece in pieces:

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
-from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -90,7 +89,7 @@ class LanguageModel(Saveable):
     def info(self) -> dict[str, Any]:
         """The order, the number of n-grams of each order, the tokenizer and how it was trained."""
         ngrams = [self._index.count(n) for n in range(1, self.order + 1)]
-        tokenizer = asdict(self._tokenizer)
+        tokenizer = self._tokenizer.to_settings()
         return {
             "order": self.order,
             "ngrams": ngrams,
@@ -103,11 +102,13 @@ class LanguageModel(Saveable):
 
         Turn `bos` or `eos` off for a fragment. A text without tokens is one empty sentence.
         """
-        line: bytes | None
-        if isinstance(text, str):
-            line = (text if self._verbatim else self._tokenizer.rewrite_one(text)).encode()
-        else:
+        line: bytes | None = None
+        if not isinstance(text, str):
             line = _as_line(text)
+        elif self._verbatim:
+            line = text.encode()
+        elif not self._tokenizer.spaces_in_tokens:
+            line = self._tokenizer.rewrite_one(text).encode()
         if line is not None and len(line) <= SHORT_TEXT:
             return self._short.value(bos, eos, line + LAST_LINE_END)
         return float(next(self.score_stream([text], bos=bos, eos=eos, threads=1))[1][0])
@@ -186,7 +187,7 @@ class LanguageModel(Saveable):
         return type(self)(self._index, self._vocabulary, tokenizer, self._training)
 
     def to_archive(self) -> Archive:
-        tokenizer = asdict(self._tokenizer)
+        tokenizer = self._tokenizer.to_settings()
         settings = {"order": self.order, "tokenizer": tokenizer, "training": self._training}
         return Archive(self.KIND, settings, self._vocabulary.to_arrays() | self._index.to_arrays())
 
@@ -196,9 +197,8 @@ class LanguageModel(Saveable):
         require(0 < settings["order"] <= len(archive.arrays), "the order is out of range")
         vocabulary = Vocabulary.from_archive(archive)
         index = NgramIndex.from_archive(archive, len(vocabulary), widths(settings["order"]))
-        return cls(
-            index, vocabulary, Tokenizer(**settings["tokenizer"]), dict(settings["training"])
-        )
+        tokenizer = Tokenizer.from_settings(settings["tokenizer"])
+        return cls(index, vocabulary, tokenizer, dict(settings["training"]))
 
     def _tokens_of_word(self, word: str) -> list[str]:
         if not isinstance(word, str):

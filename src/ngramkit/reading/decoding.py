@@ -10,9 +10,23 @@ _DETECTED_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _REMEDY = "convert the file to UTF-8, or name its encoding with --encoding (in Python, encoding=)"
 
 Place = Callable[[str], str]  # from the current block's text before a fault, to "file, line 7"
+Guessed = Callable[[str, str], None]  # is told an encoding that is not UTF-8, and where that showed
 
 
-def as_utf8(blocks: Iterable[bytes], encoding: str | None, place: Place) -> Iterator[bytes]:
+def check_encoding(encoding: str | None) -> None:
+    try:
+        " ".encode(encoding or "utf-8")
+    except LookupError:
+        raise InputError(f"unknown encoding {encoding!r}; try utf-8 or cp1252") from None
+
+
+def remark_on_guess(encoding: str, where: str) -> None:
+    warn(f"{where} is not UTF-8; reading the file as {encoding}")
+
+
+def as_utf8(
+    blocks: Iterable[bytes], encoding: str | None, place: Place, tell: Guessed
+) -> Iterator[bytes]:
     """Valid UTF-8, once joined. If no encoding is given, the first block beyond ASCII tells it."""
     decoder, guessed = None, encoding is None
     try:
@@ -21,7 +35,7 @@ def as_utf8(blocks: Iterable[bytes], encoding: str | None, place: Place) -> Iter
                 yield block
                 continue
             if decoder is None:
-                encoding = codecs.lookup(encoding or _detect(block, place)).name
+                encoding = codecs.lookup(encoding or _detect(block, place, tell)).name
                 decoder = codecs.getincrementaldecoder(encoding)()
             elif guessed and encoding == "cp1252" and _holds_utf8(block):
                 raise InputError(f"{place('')} on: UTF-8 follows text that was not; {_REMEDY}")
@@ -54,7 +68,7 @@ def _holds_utf8(block: bytes) -> bool:
     return 4 * letters > len(block) - len(sound.encode())
 
 
-def _detect(block: bytes, place: Place) -> str:
+def _detect(block: bytes, place: Place, tell: Guessed) -> str:
     """UTF-8, unless the block is plainly something else."""
     try:
         codecs.utf_8_decode(block)
@@ -63,8 +77,7 @@ def _detect(block: bytes, place: Place) -> str:
 
         guess = from_bytes(block, cp_isolation=_DETECTED_ENCODINGS).best()
         if guess and (guess.bom or not _holds_utf8(block)):
-            where = place(block[: error.start].decode())
-            warn(f"{where} is not UTF-8; reading the file as {guess.encoding}")
+            tell(guess.encoding, place(block[: error.start].decode()))
             return guess.encoding
     if _is_binary(block):
         raise InputError(f"{place('')} is full of NUL bytes, as in an archive or UTF-16; {_REMEDY}")

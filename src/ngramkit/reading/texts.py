@@ -1,7 +1,7 @@
 """Everything that may be passed as `texts`, streamed as batches."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import chain, islice
 from typing import Any
 
@@ -9,7 +9,8 @@ import numpy as np
 
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, Batch
-from ngramkit.reading.files import TextFiles, read
+from ngramkit.reading.columns import column_batches, is_missing, text_column, values_of
+from ngramkit.reading.documents import Documents, read
 from ngramkit.runtime.progress import progress
 
 Text = str | Sequence[str]  # raw, or a list of tokens
@@ -25,44 +26,31 @@ def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
     """Batches of about `size` bytes. Missing values become empty texts."""
     if isinstance(texts, os.PathLike):
         texts = read(texts)
-    if isinstance(texts, TextFiles):
+    if isinstance(texts, Documents):
         yield from texts.batches()
         return
     if isinstance(texts, str | bytes):
         raise TypeError(
             "expected several texts, not one string: pass [text], or Path(name) for a file"
         )
-    seen, kinds = 0, set()
+    column = text_column(texts)
+    found = _python_batches(texts, size) if column is None else column_batches(column, size)
     with progress("reading", len(texts) if isinstance(texts, Sized) else None, " texts") as advance:
-        for group in _groups(values_of(texts), size):
-            batch = _batch(group, seen)
-            if batch.token_counts is not None or batch.size > len(batch):
-                kinds.add(batch.token_counts is None)
-            if len(kinds) > 1:
-                raise TypeError(_MIXED)
+        for batch in found:
             yield batch
-            seen += len(group)
-            advance(len(group))
+            advance(len(batch))
 
 
-def values_of(column: Iterable[Any]) -> Iterable[Any]:
-    """The Python values of an iterable or of a NumPy, pandas, Polars or Arrow column."""
-    if isinstance(column, Mapping) or hasattr(column, "columns"):
-        raise TypeError("expected one column, not a table: pass table['name']")
-    if isinstance(column, np.ndarray) and column.dtype.kind == "M":
-        column = column.astype(str)  # `tolist` would give nanoseconds.
-    for method in ("to_pylist", "to_list", "tolist"):
-        if hasattr(column, method):
-            values: list[Any] = getattr(column, method)()
-            return values
-    return column
-
-
-def is_missing(value: object) -> bool:
-    """None, NaN, or pandas' NA."""
-    if isinstance(value, float):
-        return value != value
-    return value is None or type(value).__name__ in ("NAType", "NaTType")
+def _python_batches(texts: Iterable[Any], size: int) -> Iterator[Batch]:
+    seen, kinds = 0, set()
+    for group in _groups(values_of(texts), size):
+        batch = _batch(group, seen)
+        if batch.token_counts is not None or batch.size > len(batch):
+            kinds.add(batch.token_counts is None)
+        if len(kinds) > 1:
+            raise TypeError(_MIXED)
+        yield batch
+        seen += len(group)
 
 
 def _groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:

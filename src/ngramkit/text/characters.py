@@ -1,8 +1,11 @@
 """What each Unicode character is to the tokenizer, and how kernels read UTF-8."""
 
+import re
+import unicodedata
 from functools import cache
 
 import numpy as np
+import regex
 
 from ngramkit.runtime.arrays import U8, Bits, signed, unsigned
 from ngramkit.runtime.intrinsics import bytes_between
@@ -30,6 +33,7 @@ from ngramkit.runtime.jit import inlined
 # Soft hyphens, direction marks, word joiners and byte-order marks, which a token's standard form
 # leaves out. As marks they never begin a token, so none can end up empty.
 INVISIBLE = r"\xad\u061c\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
 
 # Later rows overrule earlier ones, and a character in none is a SYMBOL.
 _KINDS = {
@@ -51,11 +55,17 @@ _KINDS = {
 _ASSIGNED_PLANES = (range(0x40000), range(0xE0000, 0xE1000))
 
 
+def standard_form(text: str) -> str:
+    """Composed, with straight apostrophes, and without invisible characters."""
+    if text.isascii():
+        return text
+    text = _INVISIBLE.sub("", text).replace("’", "'").replace("ʼ", "'")
+    return unicodedata.normalize("NFC", text)
+
+
 @cache
 def character_kinds() -> U8:
     """The kind of every code point."""
-    import regex
-
     kinds = np.full(0x110000, SYMBOL, np.uint8)
     for planes in _ASSIGNED_PLANES:
         codes = np.arange(planes.start, planes.stop, dtype="<u4")

@@ -12,7 +12,8 @@ from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.text.numbering import Numbering, fill_gaps
-from ngramkit.text.tokenizer import Scan, Tokenizer, tokenizer_or
+from ngramkit.text.scans import Scan
+from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK, Vocabulary, Words
 
 MAX_TOKENS = (1 << 32) - 1  # Positions are 32-bit.

@@ -7,13 +7,13 @@ from ngramkit.runtime.arrays import U32, Out, unsigned
 from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.intrinsics import lowest_bit
 from ngramkit.runtime.jit import kernel
-from ngramkit.runtime.threads import PerThread, slices
-from ngramkit.text.tokenizer import Scan, Tokenizer
+from ngramkit.runtime.threads import PerThread
+from ngramkit.text.scans import Scan
+from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary, Words, find_words
 
 _MAX_REMEMBERED = 1 << 18  # written forms a thread, so that streams take constant memory
 _GAP = (1 << 32) - 1
-_WORDS_PER_SPELLING = 2048  # Python lowercases pure ASCII much faster, so take few at a time.
 
 
 class Numbering:
@@ -75,13 +75,7 @@ class KnownWords:
 
 
 def _spelled(words: Batch, tokenizer: Tokenizer) -> Batch:
-    """Distinct words in their standard form. Work per word, not per token, belongs here."""
-    text = words.data.data
-    parts = (
-        tokenizer.spell(str(text[words.offsets[part.start] : words.offsets[part.stop]], "utf-8"))
-        for part in slices(len(words), _WORDS_PER_SPELLING)
-    )
-    return Batch.of_lines(b"".join([*(part.encode() for part in parts), PADDING]))
+    return Batch.of_lines(tokenizer.spell_all(words).encode() + PADDING)
 
 
 @kernel

@@ -1,64 +1,55 @@
-"""The tokenizer: its settings, and text to tokens."""
+"""The tokenizer: text to tokens."""
 
-import re
-import unicodedata
-from dataclasses import dataclass, fields
-from typing import Literal
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
-from ngramkit.runtime.arrays import U32
-from ngramkit.text.characters import INVISIBLE, character_kinds
-from ngramkit.text.scanner import join_spans, list_spans, mark_spaces, mark_words
-from ngramkit.text.sentences import listed_words
+from ngramkit.runtime.arrays import Flags
+from ngramkit.runtime.threads import slices
+from ngramkit.text.characters import standard_form
+from ngramkit.text.cleaning import Cleaner, characters
+from ngramkit.text.replacing import GAP, NOTHING, SENTENCE_END, Replacer
+from ngramkit.text.scans import Scan, given_tokens, scan_spaces, scan_words, sentences_as_tokens
+from ngramkit.text.settings import Settings
 from ngramkit.text.short import SHORT_TEXT, split_words
-from ngramkit.text.vocabulary import Words
-from ngramkit.text.workspace import Workspace, workspace
+from ngramkit.text.splitters import scan_with
 
-_INVISIBLE = re.compile(f"[{INVISIBLE}]")
-
-
-@dataclass(frozen=True)
-class Scan:
-    """A batch's tokens, as spelled in it. Valid until the thread scans its next batch."""
-
-    words: Words
-    sentence_ends: U32  # in tokens
-    text_ends: U32  # in sentences
-    space: Workspace
-    to_respell: bool = False  # whether `Tokenizer.spell` may change the words
+_SCANNER_SETTINGS = {"lowercase", "punctuation", "split_sentences", "split", "language"}
+_WORDS_PER_SPELLING = 2048  # Python lowercases pure ASCII much faster, so take few at a time.
 
 
-@dataclass(frozen=True, kw_only=True)
-class Tokenizer:
-    """Settings for splitting text. Call it on a text for the tokens.
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Tokenizer(Settings):
+    """Frozen settings for splitting and cleaning text. Call it on a text for the tokens.
 
     >>> Tokenizer()("Don't pay EUR 3.5 mn!")
     ["don't", 'pay', 'eur', '3.5', 'mn']
+    >>> Tokenizer(stop_words="english", stem=True, numbers="words")("The 3 companies were growing")
+    ['three', 'compani', 'grow']
 
     lowercase: fold upper case.
-    punctuation: keep each punctuation mark, symbol or emoji as a token.
+    punctuation: keep each punctuation mark as a token.
+    symbols: keep each special character, such as $, % or an emoji. By default, as `punctuation`.
+    accents: False turns café into cafe.
+    numbers: "keep", "drop", or "words" for 3 as three.
+    stop_words: a language, True for that of `language`, a list of words, or a Path to one.
+    trim: keep the stop words, and leave out the n-grams that begin or end with one.
+    stem: True or "snowball", or "porter".
+    lemmas: give each word's dictionary form.
+    language: of stems, lemmas and number words. By default that of `stop_words`, or English.
+    unit: "words", "characters" (with ␣ between words), "letters" (whose n-grams stay within
+        a word) or "sentences".
     split_sentences: end sentences at their final marks and at line ends; otherwise a text is one
         sentence. No n-gram crosses the end of a sentence.
     split: "words" finds Unicode words. "spaces" splits at ASCII white space alone, so punctuation
-        stays where it is and only line ends end sentences.
+        stays where it is and only line ends end sentences. A function splits each sentence.
     """
 
-    lowercase: bool = True
-    punctuation: bool = False
-    split_sentences: bool = True
-    split: Literal["words", "spaces"] = "words"
-
     def __post_init__(self) -> None:
-        if self.split not in ("words", "spaces"):
-            raise InputError(f"split must be 'words' or 'spaces', not {self.split!r}")
-        for field in fields(self):
-            if field.type is bool and not isinstance(getattr(self, field.name), bool):
-                raise InputError(f"{field.name} must be True or False")
-        if self.split == "spaces":
-            object.__setattr__(self, "punctuation", True)
+        super().__post_init__()
+        self._replacer  # noqa: B018  A language that a library lacks is refused at once.
 
     @classmethod
     def pretokenized(cls) -> "Tokenizer":
@@ -66,72 +57,102 @@ class Tokenizer:
         return cls(split="spaces", lowercase=False)
 
     def __call__(self, text: str) -> list[str]:
+        if self.spaces_in_tokens:
+            return self.scan(_batch_of(text)).words.strings()
         return list(filter(None, self.rewrite_one(text).replace("\n", " ").split(" ")))
 
     def sentences(self, text: str) -> list[list[str]]:
         """The tokens of each sentence."""
+        if self.spaces_in_tokens:
+            return self.scan(_batch_of(text)).sentences()
         return [line.split(" ") if line else [] for line in self.rewrite_one(text).split("\n")[:-1]]
+
+    @cached_property
+    def spaces_in_tokens(self) -> bool:
+        return self.unit == "sentences" or callable(self.split)
+
+    @property
+    def joiner(self) -> str:
+        """What stands between the tokens of an n-gram that is written out."""
+        return {"words": " ", "sentences": " | "}.get(self.unit, "")
+
+    def split_ngram(self, ngram: str) -> list[str]:
+        """The tokens of an n-gram that a user typed, or that was written out with `joiner`."""
+        if self.unit == "sentences":
+            return self(ngram.replace(self.joiner, "\n"))
+        return self(ngram) if self.joiner else characters(self.spell(ngram))
+
+    def trimmed(self, tokens: list[str]) -> Flags:
+        """Which tokens no n-gram may begin or end with."""
+        stops = self._cleaner.stop_words if self.trim else frozenset()
+        return np.fromiter(map(stops.__contains__, map(str.lower, tokens)), bool, len(tokens))
 
     def rewrite_one(self, text: str) -> str:
         """The text as pretokenized text: spaces between tokens, a sentence a line."""
-        if not isinstance(text, str):
-            raise TypeError(f"expected one text as str, not {type(text).__name__}")
-        if self.split == "words" and len(data := text.encode()) <= SHORT_TEXT:
+        plain = self.split == "words" and not self._replacer and isinstance(text, str)
+        if plain and len(data := text.encode()) <= SHORT_TEXT:
             return self.spell(split_words(data, self.punctuation, self.split_sentences))
-        return self.rewrite(Batch.of_strings([text]))
+        return self.rewrite(_batch_of(text))
 
     def rewrite(self, batch: Batch) -> str:
         """`rewrite_one` for all the texts of a batch together."""
-        scan = self.scan(batch)
-        size = join_spans(*scan.words, scan.sentence_ends, scan.space.joined)
-        return self.spell(str(scan.space.joined.data[:size], "utf-8"))
+        scan = self._scan_sentences(batch)
+        text = str(scan.joined(), "utf-8")
+        return self.spell(text) if scan.to_respell else text
 
     def spell(self, tokens: str) -> str:
         """Give tokens, with white space between them, their one standard form."""
         if self.lowercase:
             tokens = tokens.lower()
-        if self.split == "spaces" or tokens.isascii():
-            return tokens
-        tokens = _INVISIBLE.sub("", tokens).replace("’", "'").replace("ʼ", "'")
-        return unicodedata.normalize("NFC", tokens)
+        return tokens if self.split == "spaces" else standard_form(tokens)
+
+    def spell_all(self, words: Batch) -> str:
+        """The words in their standard form, a line each."""
+        text, offsets = words.data.data, words.offsets
+        return "".join(
+            self.spell(str(text[offsets[part.start] : offsets[part.stop]], "utf-8"))
+            for part in slices(len(words), _WORDS_PER_SPELLING)
+        )
 
     def scan(self, batch: Batch) -> Scan:
-        size = batch.size
-        space = workspace(size)
-        at_spaces = self.split == "spaces"
         if batch.token_counts is not None:
-            return _given_tokens(batch, at_spaces, space)
-        if at_spaces:
-            mark_spaces(batch.data, size, True, space.planes)
+            return given_tokens(batch, self.split == "spaces")
+        scan = self._scan_sentences(batch)
+        return sentences_as_tokens(scan) if self.unit == "sentences" else scan
+
+    def _scan_sentences(self, batch: Batch) -> Scan:
+        if callable(self.split):
+            scan = scan_with(self.split, batch, self.split_sentences)
+        elif self.split == "spaces":
+            scan = scan_spaces(batch, self.split_sentences, self.lowercase)
         else:
-            settings = self.punctuation, self.split_sentences
-            mark_words(batch.data, size, character_kinds(), listed_words(), *settings, space.planes)
-        listed = finish_scan(batch, self.split_sentences, at_spaces, space)
-        return Scan(*listed, space, self.lowercase or not at_spaces)
+            scan = scan_words(batch, self.punctuation or bool(self.symbols), self.split_sentences)
+        return self._replacer(scan) if self._replacer else scan
+
+    @cached_property
+    def _cleaner(self) -> Cleaner:
+        return Cleaner(self)
+
+    @cached_property
+    def _replacer(self) -> Replacer | None:
+        """None if the scanner's words are the tokens."""
+        if self.changed().keys() <= _SCANNER_SETTINGS and not callable(self.split):
+            return None
+        clean = self._cleaner
+        return Replacer(
+            lambda words: clean(self.spell_all(words).split("\n")[:-1]),
+            {"characters": GAP, "letters": SENTENCE_END}.get(self.unit, NOTHING),
+            keep_empty=self.split == "spaces" and self.unit in ("words", "characters"),
+        )
 
 
-def finish_scan(
-    batch: Batch, split_sentences: bool, keep_empty: bool, space: Workspace
-) -> tuple[Words, U32, U32]:
-    """The tokens, `sentence_ends` and `text_ends` that are marked in the workspace's planes."""
-    spans = space.spans
-    tokens, sentences = list_spans(space.planes, batch.offsets, split_sentences, keep_empty, spans)
-    words = Words(batch.data, spans.starts[:tokens], spans.ends[:tokens])
-    return words, spans.sentence_ends[:sentences], spans.text_ends[: len(batch)]
-
-
-def _given_tokens(batch: Batch, keep_empty: bool, space: Workspace) -> Scan:
-    """Each token list is a sentence. Empty strings are not tokens."""
-    assert batch.token_counts is not None
-    text, starts, ends = Words.of(batch)
-    real = ends > starts
-    list_ends = np.concatenate(([0], np.cumsum(real)))[np.cumsum(batch.token_counts)]
-    kept = (np.diff(list_ends, prepend=0) > 0) | keep_empty
-    words = Words(text, starts[real], ends[real])
-    return Scan(words, list_ends[kept].astype(np.uint32), np.cumsum(kept, dtype=np.uint32), space)
+def _batch_of(text: str) -> Batch:
+    if not isinstance(text, str):
+        raise TypeError(f"expected one text as str, not {type(text).__name__}")
+    return Batch.of_strings([text])
 
 
 def tokenizer_or(default: Tokenizer, given: Tokenizer | None) -> Tokenizer:
     if given is not None and not isinstance(given, Tokenizer):
-        raise TypeError("tokenizer must be an ngramkit.Tokenizer; for your own, pass token lists")
+        raise TypeError("tokenizer must be an ngramkit.Tokenizer; for your own, pass it as split=")
     return given or default

@@ -51,6 +51,10 @@ class Words(NamedTuple):
         offsets = batch.offsets.astype(np.uint32)
         return cls(batch.data, offsets[:-1], offsets[1:] - np.uint32(1))
 
+    def strings(self) -> list[str]:
+        text, spans = self.text.data, zip(self.starts.tolist(), self.ends.tolist(), strict=True)
+        return [str(text[start:end], "utf-8") for start, end in spans]
+
 
 class Vocabulary:
     """While one thread adds words, others may call `find_words` with a size from before.
@@ -119,12 +123,12 @@ class Vocabulary:
         slots, keys, data, offsets = self.table
         used = int(offsets[self.size])
         if used + size + PADDING_BYTES > len(data):
-            data = _enlarged(data, used, 4 * (used + size) + 4096)
+            data = enlarged(data, used, 4 * (used + size) + 4096)
         if self.size + words >= len(offsets):
             capacity = 1 << (self.size + words - 1).bit_length()
             capacity = max(capacity, 128, min(8 * len(offsets) - 8, _QUICK_GROWTH))
-            keys = _enlarged(keys, 2 * self.size, 2 * capacity)
-            offsets = _enlarged(offsets, self.size + 1, capacity + 1)
+            keys = enlarged(keys, 2 * self.size, 2 * capacity)
+            offsets = enlarged(offsets, self.size + 1, capacity + 1)
             # Not np.zeros: a page that is read before it is written faults twice.
             slots = np.full(_SLOTS_PER_WORD * capacity, STOP, np.uint32)
             _refill_slots(slots, keys, self.size)
@@ -149,7 +153,7 @@ class Vocabulary:
         return vocabulary
 
 
-def _enlarged(array: NDArray[Any], used: int, size: int) -> NDArray[Any]:
+def enlarged(array: NDArray[Any], used: int, size: int) -> NDArray[Any]:
     larger = np.empty(size, array.dtype)
     larger[:used] = array[:used]
     return larger

@@ -1,0 +1,195 @@
+"""The options that say what to read and how to split it. Every command that reads text has them."""
+
+import os
+import pkgutil
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ngramkit.cli.options import Command, check_output
+from ngramkit.errors import InputError
+
+if TYPE_CHECKING:
+    from ngramkit.reading.documents import Documents
+    from ngramkit.text.tokenizer import Tokenizer
+
+_INPUT_FORMATS = ("csv", "tsv", "excel", "json", "jsonl", "parquet", "html", "lines", "document")
+
+
+def _choice(*choices: str) -> dict[str, Any]:
+    return {"type": click.Choice(choices, case_sensitive=False)}
+
+
+def _switch(flags: str, use: str) -> tuple[str, dict[str, Any]]:
+    return flags, {"help": use, "default": None, "is_flag": True}
+
+
+def _value(flag: str, metavar: str | None, use: str, **more: Any) -> tuple[str, dict[str, Any]]:
+    return flag, {"metavar": metavar, "help": use, **more}
+
+
+# The argument of `read`, and its option
+_READING = {
+    "text": _value(
+        "--text", "COLUMN", "The column of the text: a name or a number. Repeat to join several.",
+        multiple=True,
+    ),
+    "label": _value("--label", "COLUMN", "The column of the labels; or file, or folder."),
+    "header": _switch("--header/--no-header", "Whether a table has a row of column names."),
+    "sheet": _value("--sheet", "NAME", "Of a workbook. Default: the one with the most rows."),
+    "encoding": _value("--encoding", "NAME", "Needed unless it is UTF-8, UTF-16 or Windows-1252."),
+    "format": _value(
+        "--input-format", "FORMAT", f"Default: as the file shows. {', '.join(_INPUT_FORMATS)}.",
+        **_choice(*_INPUT_FORMATS),
+    ),
+}  # fmt: skip
+
+# The setting of `Tokenizer`, and its option
+_TOKENIZING = {
+    "lowercase": _switch("--lowercase/--keep-case", "Fold upper case (the default), or not."),
+    "punctuation": _switch(
+        "--punctuation/--no-punctuation",
+        "Keep punctuation as tokens. By default language models do, and counts do not.",
+    ),
+    "symbols": _switch(
+        "--symbols/--no-symbols",
+        "Keep special characters such as $, % and emoji. Default: as punctuation.",
+    ),
+    "accents": _switch("--accents/--no-accents", "Keep accents (the default), or strip them."),
+    "numbers": _value(
+        "--numbers", None, "Default: keep. With words, 3 is three.",
+        **_choice("keep", "drop", "words"),
+    ),
+    "stop_words": _value(
+        "--stop-words", "LIST",
+        "Remove these: a language such as en, a file, or words with commas. Can be repeated.",
+        multiple=True,
+    ),
+    "stem": _switch("--stem/--no-stem", "Reduce words to their Snowball stems."),
+    "stemmer": _value("--stemmer", None, "Stem with this.", **_choice("snowball", "porter")),
+    "lemmas": _switch("--lemmas/--no-lemmas", "Reduce words to their dictionary forms."),
+    "language": _value(
+        "--language", "NAME", "Of stems, lemmas and numbers. Default: the stop words', or English."
+    ),
+    "unit": _value(
+        "--unit", "UNIT",
+        "words (the default), characters, letters (within words) or sentences.",
+        **_choice("words", "characters", "letters", "sentences"),
+    ),
+    "split_sentences": _switch(
+        "--sentences/--no-sentences",
+        "Split texts into sentences (the default), or take each as one.",
+    ),
+    "split": _value(
+        "--splitter", "NAME",
+        "Split with a Python function such as jieba:lcut, or with a SentencePiece .model file.",
+    ),
+    "pretokenized": _switch(
+        "--pretokenized", "Split at white space only, a sentence a line, and change nothing."
+    ),
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files that a command was given, and its options for reading and splitting them."""
+
+    files: tuple[str, ...]
+    outputs: list[str]
+    reading: dict[str, Any]
+    tokenizing: dict[str, Any]
+
+    def read(self, **more: Any) -> "Documents":
+        from ngramkit.reading.documents import read
+
+        documents = read(*self.files, **self.reading | more)
+        for output in self.outputs:
+            check_output(output, *documents.paths)
+        return documents
+
+    def tokenizer(self, default: "Tokenizer", **more: Any) -> "Tokenizer":
+        settings = self.tokenizing | more
+        if settings.pop("pretokenized", False):
+            if settings.get("punctuation") is False:
+                raise InputError("--pretokenized keeps every token; leave out --no-punctuation")
+            if "split" in settings:
+                raise InputError("--pretokenized and --splitter exclude each other; pass one")
+            default = default.pretokenized()
+        elif "punctuation" in settings and default.split == "spaces":
+            default = replace(default, split="words")
+        if "stemmer" in settings:
+            settings["stem"] = settings.pop("stemmer")
+        if "split" in settings:
+            settings["split"] = _splitter(settings["split"])
+        if "stop_words" in settings:
+            lists = list(_stop_lists(settings["stop_words"]))
+            settings["stop_words"] = frozenset().union(*(one.stop_list for one in lists))
+            if languages := [one.language for one in lists if one.language]:
+                settings.setdefault("language", languages[0])
+        return replace(default, **settings)
+
+
+def _stop_lists(given: tuple[str, ...]) -> Iterator["Tokenizer"]:
+    from ngramkit.text.tokenizer import Tokenizer
+
+    for name in given:
+        if Path(name).is_file() or ("," not in name and not name.replace("-", "").isalpha()):
+            yield Tokenizer(stop_words=Path(name))
+        elif "," in name:
+            yield Tokenizer(stop_words=name.split(","))
+        else:
+            try:
+                yield Tokenizer(stop_words=name)
+            except InputError as error:
+                raise InputError(f"{error}. For that one word, write '{name},'") from None
+
+
+def _splitter(name: str) -> Callable[[str], list[str]]:
+    try:
+        if name.lower().endswith(".model"):
+            from sentencepiece import SentencePieceProcessor
+
+            splitter = SentencePieceProcessor(model_proto=Path(name).read_bytes()).encode_as_pieces
+        else:
+            sys.path.append("")  # for the user's own module
+            splitter = pkgutil.resolve_name(name)
+    except ImportError as error:
+        raise InputError(f"cannot load {name}: {error}; try pip install {error.name}") from None
+    except (AttributeError, RuntimeError, ValueError):
+        splitter = None
+    if not callable(splitter):
+        raise InputError(f"{name} is no function such as jieba:lcut, nor a SentencePiece model")
+    function: Callable[[str], list[str]] = splitter
+    return function
+
+
+def reads_text(command: Command) -> Command:
+    """Add FILE... and these options, which the command gets as `source` and `threads`."""
+
+    @wraps(command)
+    def with_source(files: tuple[str, ...], **options: Any) -> None:
+        reading, tokenizing = (
+            {name: value for name in table if (value := options.pop(name)) not in (None, ())}
+            for table in (_READING, _TOKENIZING)
+        )
+        outputs = [options[name] for name in ("output", "plot") if options.get(name)]
+        for output in outputs:
+            check_output(output, *files, *tokenizing.get("stop_words", ()))
+        if "-" in files and os.isatty(0):
+            options["threads"] = 1  # Threads would wait for more lines before they answer one.
+        if options["threads"]:
+            os.environ.setdefault("POLARS_MAX_THREADS", str(options["threads"]))
+        command(source=Source(files, outputs, reading, tokenizing), **options)
+
+    threads = click.IntRange(min=1)
+    decorated: Command = click.option(
+        "--threads", type=threads, metavar="N", help="Default: all usable cores."
+    )(with_source)
+    for name, (flags, settings) in reversed((_READING | _TOKENIZING).items()):
+        decorated = click.option(flags, name, **settings)(decorated)
+    return click.argument("files", nargs=-1, required=True, metavar="FILE...")(decorated)

@@ -1,0 +1,75 @@
+"""`count`: from texts to their counts."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from ngramkit.counting.counter import count_corpus
+from ngramkit.counting.counts import NgramCounts, level_widths
+from ngramkit.counting.index import NgramIndex
+from ngramkit.counting.labels import number_labels
+from ngramkit.counting.measures import values_to_sum
+from ngramkit.counting.tallying import Tallier
+from ngramkit.counting.windows import Orders, orders
+from ngramkit.errors import InputError
+from ngramkit.reading.texts import Texts
+from ngramkit.runtime.arrays import U32, Flags
+from ngramkit.text.corpus import encode
+from ngramkit.text.tokenizer import Tokenizer
+
+
+def count(
+    texts: Texts,
+    n: Orders = 1,
+    *,
+    by: Iterable[Any] | None = None,
+    documents: bool = False,
+    sums: Any = None,
+    tokenizer: Tokenizer | None = None,
+    threads: int | None = None,
+) -> NgramCounts:
+    """Count n-grams exactly. None of them crosses the end of a sentence.
+
+    n: `3` counts trigrams alone, and `(1, 3)` all orders up to them.
+    by: a label for each text, to be counted apart as well.
+    documents: also count the texts that hold each n-gram.
+    sums: a frame or dict of columns with a number for each text. They are added up over the texts
+        that hold an n-gram, each text once.
+
+    >>> count(["Profit rose.", "Profit rose again."], n=2)["profit rose"]
+    2
+    """
+    wanted = orders(n)
+    if isinstance(by, str | bytes):
+        raise TypeError("by takes a label for each text, not a column's name: pass the column")
+    corpus = encode(texts, tokenizer, threads=threads)
+    size, vocabulary, tokenizer = len(corpus.text_ends), corpus.vocabulary, corpus.tokenizer
+    labels, text_labels = (None, np.zeros(size, np.uint32)) if by is None else number_labels(by)
+    if len(text_labels) != size:
+        raise InputError(
+            f"by has {len(text_labels):,} labels for {size:,} texts; pass one label for each text"
+        )
+    summed, values = values_to_sum({} if sums is None else sums, size)
+    tallier = None
+    if labels is not None or documents or summed:
+        tallier = Tallier(corpus, wanted, text_labels, values, documents)
+    index, counts = count_corpus(corpus, level_widths(wanted), threads, tallier)
+    del corpus
+
+    totals, tallies = {n: counts[n - 1] for n in wanted}, tallier.result() if tallier else {}
+    del tallier
+    if tokenizer.trim:
+        _trim(index, totals, tokenizer.trimmed(vocabulary.strings()))
+        for order, rows in tallies.items():
+            tallies[order] = rows.take(np.flatnonzero(totals[order][rows.slots]))
+    return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
+
+
+def _trim(index: NgramIndex, totals: Mapping[int, U32], is_stop_word: Flags) -> None:
+    """Zero the counts of the n-grams that begin or end with a stop word."""
+    bounds = np.arange(index.slots(1) + 1)  # of the slots under each first token
+    for n, level in enumerate(index.levels, 1):
+        if n in totals:
+            totals[n][np.repeat(is_stop_word, np.diff(bounds)) | is_stop_word[index.tokens(n)]] = 0
+        bounds = level[bounds, -1]

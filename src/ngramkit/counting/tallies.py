@@ -1,0 +1,89 @@
+"""Figures for each pair of an n-gram and a label, as sparse rows over one shared index."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngramkit.runtime.arrays import F64, U32
+from ngramkit.storage.archive import Archive, Arrays, require
+
+_SLOT_BITS = 32
+
+
+class Tallies(NamedTuple):
+    """The rows of one order, by ascending slot. Texts without labels all have label 0."""
+
+    slots: U32
+    labels: NDArray[Any]
+    counts: NDArray[Any]
+    # These have a row each, and no columns where they were not asked for.
+    documents: NDArray[Any]  # one column: the texts that hold the n-gram
+    sums: F64  # a column for each of the texts' values, added up over those texts
+
+    @classmethod
+    def of_totals(cls, counts: NDArray[Any], part: slice) -> "Tallies":
+        slots = np.arange(part.start, part.stop, dtype=np.uint32)
+        nothing = np.empty((len(slots), 0))
+        return cls(slots, np.zeros(len(slots), np.uint8), counts[part], nothing, nothing)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Tallies"]) -> "Tallies":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def take(self, rows: NDArray[Any] | slice) -> "Tallies":
+        return Tallies._make(column[rows] for column in self)
+
+    def added_up(self) -> "Tallies":
+        """From rows in any order, to one row for each pair."""
+        keys = (self.slots.astype(np.uint64) << np.uint64(_SLOT_BITS)) | self.labels.astype(
+            np.uint64
+        )
+        order = keys.argsort(kind="stable")
+        rows, firsts = self.take(order), np.unique(keys[order], return_index=True)[1]
+        totals = (
+            np.add.reduceat(column, firsts, dtype=kind)
+            for column, kind in zip(rows[2:], (np.int64, np.int64, np.float64), strict=True)
+        )
+        return Tallies(rows.slots[firsts], rows.labels[firsts], *totals)
+
+    def of_slot(self, slot: int) -> "Tallies":
+        bounds = self.slots.searchsorted(np.array([slot, slot + 1], np.uint32))
+        return self.take(slice(*bounds))
+
+    def to_arrays(self, n: int) -> Arrays:
+        """A file has the rows by label, and then by slot."""
+        rows = self.take(self.labels.argsort(kind="stable"))
+        arrays = {
+            f"label_keys{n}": (rows.labels.astype(np.int64) << _SLOT_BITS) | rows.slots,
+            f"label_counts{n}": rows.counts.astype(np.int64),
+        }
+        if rows.documents.shape[1]:
+            arrays[f"label_documents{n}"] = rows.documents.astype(np.int64)
+        return arrays | ({f"label_sums{n}": rows.sums} if rows.sums.shape[1] else {})
+
+    @classmethod
+    def from_archive(
+        cls, archive: Archive, n: int, labels: int, slots: int, documents: bool, sums: int
+    ) -> "Tallies":
+        keys = archive.array(f"label_keys{n}", np.int64)
+
+        def optional(name: str, kind: type[np.generic], width: int) -> NDArray[Any]:
+            array = (
+                archive.array(f"{name}{n}", kind, 2) if width else np.empty((len(keys), 0), kind)
+            )
+            require(array.shape == (len(keys), width), f"{name}{n} has the wrong shape")
+            return array
+
+        rows = cls(
+            keys.astype(np.uint32),
+            keys >> _SLOT_BITS,
+            archive.array(f"label_counts{n}", np.int64),
+            optional("label_documents", np.int64, documents),
+            optional("label_sums", np.float64, sums),
+        )
+        require(len(keys) == len(rows.counts) and (keys[1:] > keys[:-1]).all(), "keys are unsorted")
+        within = (keys >= 0) & (rows.labels < labels) & (rows.slots < slots)
+        require(within.all(), "a label's counts are out of range")
+        return rows.take(rows.slots.argsort(kind="stable"))

@@ -1,0 +1,201 @@
+"""`read` and its result."""
+
+import logging
+import os
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from ngramkit.errors import InputError
+from ngramkit.reading.batch import Batch
+from ngramkit.reading.columns import is_table
+from ngramkit.reading.decoding import check_encoding
+from ngramkit.reading.findings import Findings
+from ngramkit.reading.folders import folder_entries, folder_parts, short_names, zip_entries
+from ngramkit.reading.formats import open_part
+from ngramkit.reading.parts import BY_FILE, BY_FOLDER, Column, Format, Lines, Part, Request
+from ngramkit.reading.sources import STDIN, Pipe, Source, source_at
+from ngramkit.runtime.terminal import printable
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_CHOICES_NAMED = 6
+
+
+def read(
+    *inputs: Any,
+    text: Column | Sequence[Column] | None = None,
+    label: Column | None = None,
+    encoding: str | None = None,
+    format: Format | None = None,
+    header: bool | None = None,
+    sheet: Column | None = None,
+    decimal: str | None = None,
+) -> "Documents":
+    """The texts of files, folders or data frames, for any function that takes `texts`.
+
+    A table gives a text a row, a text file a text a line, and a folder a text a file. Everything
+    below is found when it is evident. A column is a name, or a number from 1 on.
+
+    text: the column of the texts, or several to be joined.
+    label: the column of the labels, or "file" or "folder" to take them from those names.
+    encoding: needed unless it is UTF-8, UTF-16 or Windows-1252.
+    format: "csv", "tsv", "excel", "json", "jsonl", "parquet", "html", "lines" or "document".
+    header: whether a table has a row of column names.
+    sheet: of a workbook; by default the one with the most rows.
+    decimal: "." or ",", for `Documents.numbers`.
+    """
+    texts = () if text is None else tuple(text) if isinstance(text, list | tuple) else (text,)
+    request = Request(texts, label, encoding, format, header, sheet, decimal)
+    _check(request)
+    return Documents(inputs, request)
+
+
+def _check(request: Request) -> None:
+    check_encoding(request.encoding)
+    if request.format not in (None, *get_args(Format)):
+        raise InputError(f"unknown format {request.format!r}; use {', '.join(get_args(Format))}")
+    if request.decimal not in (None, ".", ","):
+        raise InputError(f"the decimal mark is '.' or ',', not {request.decimal!r}")
+
+
+class Documents:
+    """Texts that are streamed from their files, as often as they are iterated."""
+
+    def __init__(self, inputs: Sequence[Any], request: Request) -> None:
+        self._inputs, self._request = inputs, request
+        self._parts: list[Part] = []
+        self._sources: list[Source] = []
+        self._skipped: Counter[str] = Counter()
+        self._found: Findings | None = None
+        names = [os.fspath(one) if _is_path(one) else "the table" for one in inputs]
+        self._name = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names):,} files"
+        self._name = self._name if names != [STDIN] else "standard input"
+        self._named_by = "file names"
+        named = len(inputs) > 1 or request.label in (BY_FILE, BY_FOLDER)
+        for one, name in zip(inputs, short_names(names), strict=True):
+            parts = self._open(one)
+            if named and not any(part.label for part in parts):
+                for part in parts:
+                    part.label = name
+            self._parts += parts
+        if request.label is not None and self._parts and not self.has_labels:
+            raise self._parts[0].without_labels()
+
+    def _open(self, one: Any) -> list[Part]:
+        if not _is_path(one):
+            from ngramkit.reading.tables.opening import open_frame
+
+            return [open_frame(one, self._request)]
+        path = os.fspath(one)
+        if path != STDIN and Path(path).is_dir():
+            entries = folder_entries(path)
+        elif path.lower().endswith(".zip"):
+            entries = zip_entries(source_at(path))
+        else:
+            entries = [(Path(), source_at(path))]
+        if len(entries) == 1 and (path == STDIN or not Path(path).is_dir()):
+            self._sources.append(entries[0][1])
+            return [open_part(entries[0][1], self._request)]
+        parts, sources = folder_parts(path, entries, self._request, self._skipped)
+        self._sources += sources
+        if self._request.label != BY_FILE and any(len(within.parts) > 1 for within, _ in entries):
+            self._named_by = "folder names"
+        return parts
+
+    def __iter__(self) -> Iterator[str]:
+        for batch in self.batches():
+            yield from (text.removesuffix("\r") for text in batch.strings())
+
+    def __len__(self) -> int:
+        if self._found is None and self._comes_once:
+            raise TypeError("a pipe's length is not known until it has been read")
+        return self._findings.read.total()
+
+    def __bool__(self) -> bool:
+        return self._comes_once or len(self) > 0
+
+    def __repr__(self) -> str:
+        unread = self._found is None and self._comes_once
+        return f"<Documents: {self._name if unread else self.summary}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Documents, (self._inputs, self._request)
+
+    def batches(self) -> Iterator[Batch]:
+        findings = Findings(left_out=self._skipped.copy())
+        for part in self._parts:
+            yield from part.batches(findings)
+        first, self._found = self._found is None, findings
+        if first and not all(isinstance(part, Lines) for part in self._parts):
+            logging.getLogger("ngramkit").warning("ngramkit: %s", self.summary)
+
+    @property
+    def has_labels(self) -> bool:
+        return self._labels_from is not None
+
+    @cached_property
+    def labels(self) -> list[str | None] | None:
+        """Each text's label, or None if there are none. A text without one has None."""
+        return self._findings.labels.of_each_text() if self.has_labels else None
+
+    @property
+    def left_out(self) -> dict[str, int]:
+        """How many rows or files were not read, by reason."""
+        return dict(+self._findings.left_out)
+
+    @property
+    def summary(self) -> str:
+        """One line: how much was read, what was chosen, and what was left out."""
+        choices = list(dict.fromkeys(choice for part in self._parts for choice in part.choices))
+        if len(choices) > _CHOICES_NAMED:
+            choices[_CHOICES_NAMED:] = ["…"]
+        return printable(self._findings.summary(self._name, choices, self._labels_from))
+
+    @property
+    def paths(self) -> list[str]:
+        """The files that are read."""
+        return list(dict.fromkeys(source.path for source in self._sources))
+
+    def numbers(self, *columns: Column) -> "pl.DataFrame":
+        """Columns of numbers as spreadsheets write them, with a row for each text."""
+        from ngramkit.reading.tables.rows import numbers_of
+
+        return numbers_of(self._parts, columns, self._name)
+
+    def column_name(self, column: Column) -> str | None:
+        """What `numbers` calls the column, or None if there is no such column."""
+        return self._parts[0].column_name(column) if self._parts else None
+
+    @property
+    def _labels_from(self) -> str | None:
+        places = (part.label_column or (part.label and self._named_by) for part in self._parts)
+        return " and ".join(dict.fromkeys(filter(None, places))) or None
+
+    @property
+    def _comes_once(self) -> bool:
+        return any(
+            isinstance(part, Lines) and isinstance(part.source, Pipe) for part in self._parts
+        )
+
+    @property
+    def _findings(self) -> Findings:
+        if self._found is None:
+            for part in self._parts:
+                if isinstance(part, Lines):
+                    part.source = part.source.repeatable()
+            deque(self.batches(), maxlen=0)
+        assert self._found is not None
+        return self._found
+
+
+def _is_path(value: object) -> bool:
+    if isinstance(value, str | os.PathLike):
+        return True
+    if is_table(value) or hasattr(value, "iloc") or hasattr(value, "null_count"):
+        return False
+    kind = type(value).__name__
+    raise TypeError(f"read takes paths or data frames, not {kind}; for several, pass read(*paths)")

@@ -1,0 +1,123 @@
+"""Folders and zip files: which of their files are read, and which names become labels."""
+
+import os
+from collections import Counter
+from itertools import groupby, takewhile
+from pathlib import Path, PurePath, PurePosixPath
+from zipfile import BadZipFile, ZipFile
+
+from ngramkit.errors import InputError
+from ngramkit.reading.formats import TABLES, is_foreign, named_format, no_columns, open_part
+from ngramkit.reading.parts import BY_FILE, Format, Part, Request, WholeFiles
+from ngramkit.reading.sources import Member, Source
+from ngramkit.storage.atomic import COMPRESSED_SUFFIXES
+
+Entry = tuple[PurePath, Source]  # a file, and its path within the folder
+
+_HIDDEN = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+def folder_entries(folder: str) -> list[Entry]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    entries: list[Entry] = []
+    visited = {os.path.realpath(folder)}  # Links may lead in a circle.
+    for parent, subfolders, names in os.walk(folder, onerror=fail, followlinks=True):
+        unseen = {
+            real: name
+            for name in sorted(subfolders, reverse=True)
+            if not name.startswith(_HIDDEN)
+            if (real := os.path.realpath(Path(parent, name))) not in visited
+        }
+        visited |= unseen.keys()
+        subfolders[:] = sorted(unseen.values())
+        within = PurePath(parent).relative_to(folder)
+        for name in sorted(names):
+            path = Path(parent, name)
+            if not name.startswith(_HIDDEN) and path.is_file():
+                entries.append((within / name, Source(str(path), str(path))))
+    return entries
+
+
+def zip_entries(source: Source) -> list[Entry]:
+    try:
+        archive = ZipFile(source.path)
+    except BadZipFile as error:
+        raise source.damaged(error) from error
+    names = {PurePosixPath(name): name for name in archive.namelist() if not name.endswith("/")}
+    paths = sorted(p for p in names if not any(part.startswith(_HIDDEN) for part in p.parts))
+    levels = zip(*(path.parent.parts for path in paths), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    return [
+        (
+            PurePath(*path.parts[shared:]),
+            Member(source.path, f"{source.name}/{path}", archive, names[path]),
+        )
+        for path in paths
+    ]
+
+
+def folder_parts(
+    folder: str, entries: list[Entry], request: Request, left_out: Counter[str]
+) -> tuple[list[Part], list[Source]]:
+    """The parts, labelled by their subfolders, and the files that they read.
+
+    A folder holds documents or tables, whichever are more: the others are notes beside the data.
+    """
+    kinds = {path: _kind(path, source, request) for path, source in entries}
+    found = Counter(kind in TABLES for kind in kinds.values() if kind)
+    of_tables = found[True] > 0 and (request.names_columns or found[True] >= found[False])
+    left_out["file that is not text"] += len(entries) - found.total()
+    left_out["file beside the tables" if of_tables else "table among documents"] += found[
+        not of_tables
+    ]
+    chosen = [
+        (p, source) for p, source in entries if kinds[p] and (kinds[p] in TABLES) == of_tables
+    ]
+    if not chosen:
+        raise InputError(f"{folder} holds no text files or tables; name another folder")
+    if request.names_columns and not of_tables:
+        raise no_columns(folder)
+
+    by_file = request.label == BY_FILE or (of_tables and all(len(p.parts) == 1 for p, _ in chosen))
+    labels = [path.parts[0] if len(path.parts) > 1 else None for path, _ in chosen]
+    if by_file and len(chosen) > 1:
+        labels = [*short_names([str(path) for path, _ in chosen])]
+    parts: list[Part] = []
+    for label, group in groupby(zip(labels, chosen, strict=True), lambda pair: pair[0]):
+        files = [(source, kinds[path] or "document") for _, (path, source) in group]
+        own: list[Part] = [WholeFiles(files, request.encoding)]
+        if of_tables or request.format == "lines":
+            own = [open_part(source, request) for source, _ in files]
+        for part in own:
+            part.label = label
+        parts += own
+    return parts, [source for _, source in chosen]
+
+
+def _kind(path: PurePath, source: Source, request: Request) -> Format | None:
+    if is_foreign(path.name) or path.suffix.lower() == ".zip":
+        return None
+    named = named_format(path.name)
+    if named is None and path.suffix.lower() not in (".txt", ".md") and not request.encoding:
+        head = source.head()[:4096]
+        if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+            return None
+    return request.format or named or "document"
+
+
+def short_names(paths: list[str]) -> list[str]:
+    """What tells the paths apart: `good` for good.txt, or `pos` for reviews.pos beside .neg."""
+    plain = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100  Links keep their names.
+    plain = [p.with_suffix("") if p.suffix.lower() in COMPRESSED_SUFFIXES else p for p in plain]
+    for way in (
+        lambda path: path.name if path.is_dir() else path.stem,
+        lambda path: path.suffix[1:],
+        lambda path: path.name,
+        lambda path: path.parent.name,
+    ):
+        names = list(map(way, plain))
+        if all(names) and len({name.casefold() for name in names}) == len(set(plain)):
+            return names
+    return paths

@@ -1,0 +1,1 @@
+"""Tables: find their header and their columns, and stream their rows."""
