@@ -124,7 +124,7 @@ def test_pruning_and_tokenizer_options_reach_the_model(ngramkit):
     ("line", "message"),
     [
         ("count missing.txt", "missing.txt: No such file"),
-        ("count .", "not a folder"),
+        ("lm info .", "not a folder"),
         ("count", "Missing argument"),
         ("count ab.txt -n two", "2 or 1-3"),
         ("count ab.txt -n 40", "from 1 to 32"),

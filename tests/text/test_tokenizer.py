@@ -141,5 +141,5 @@ def test_settings_are_checked_and_frozen():
         WORDS.lowercase = False
     with pytest.raises(TypeError, match="one text"):
         WORDS(["a"])
-    with pytest.raises(TypeError, match="token lists"):
+    with pytest.raises(TypeError, match="as split="):
         nk.count(["a"], tokenizer=str.split)

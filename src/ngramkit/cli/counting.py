@@ -1,6 +1,5 @@
 """`ngramkit count` and `ngramkit tokenize`."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -146,13 +145,10 @@ def _count(
     if documents is None:
         documents = bool(by or sums or ratios or sort == "documents")
 
-    def labels() -> Iterator[str | None]:  # By now the texts are read, and the labels with them.
-        yield from docs.labels or ()
-
     counts = nk.count(
         docs,
         n[0] if len(n) == 1 else (n[0], n[1]),
-        by=labels() if by else None,
+        by=bool(by),
         documents=documents,
         sums=values,
         tokenizer=tokenizer,

@@ -8,11 +8,12 @@ import numpy as np
 from ngramkit.counting.counter import count_corpus
 from ngramkit.counting.counts import NgramCounts, level_widths
 from ngramkit.counting.index import NgramIndex
-from ngramkit.counting.labels import number_labels
+from ngramkit.counting.labels import Label, number_labels
 from ngramkit.counting.measures import values_to_sum
 from ngramkit.counting.tallying import Tallier
 from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
+from ngramkit.reading.documents import Documents
 from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import U32, Flags
 from ngramkit.text.corpus import encode
@@ -23,7 +24,7 @@ def count(
     texts: Texts,
     n: Orders = 1,
     *,
-    by: Iterable[Any] | None = None,
+    by: Iterable[Any] | bool | None = None,
     documents: bool = False,
     sums: Any = None,
     tokenizer: Tokenizer | None = None,
@@ -32,7 +33,8 @@ def count(
     """Count n-grams exactly. None of them crosses the end of a sentence.
 
     n: `3` counts trigrams alone, and `(1, 3)` all orders up to them.
-    by: a label for each text, to be counted apart as well.
+    by: a label for each text, to be counted apart as well. True takes the labels that `read`
+        finds, without a second pass over the files.
     documents: also count the texts that hold each n-gram.
     sums: a frame or dict of columns with a number for each text. They are added up over the texts
         that hold an n-gram, each text once.
@@ -43,13 +45,11 @@ def count(
     wanted = orders(n)
     if isinstance(by, str | bytes):
         raise TypeError("by takes a label for each text, not a column's name: pass the column")
+    if by is True and not isinstance(texts, Documents):
+        raise TypeError("by=True is for what read returns: pass a label for each text")
     corpus = encode(texts, tokenizer, threads=threads)
     size, vocabulary, tokenizer = len(corpus.text_ends), corpus.vocabulary, corpus.tokenizer
-    labels, text_labels = (None, np.zeros(size, np.uint32)) if by is None else number_labels(by)
-    if len(text_labels) != size:
-        raise InputError(
-            f"by has {len(text_labels):,} labels for {size:,} texts; pass one label for each text"
-        )
+    labels, text_labels = _labels(texts, by, size)
     summed, values = values_to_sum({} if sums is None else sums, size)
     tallier = None
     if labels is not None or documents or summed:
@@ -64,6 +64,23 @@ def count(
         for order, rows in tallies.items():
             tallies[order] = rows.take(np.flatnonzero(totals[order][rows.slots]))
     return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
+
+
+def _labels(
+    texts: Texts, by: Iterable[Any] | bool | None, size: int
+) -> tuple[list[Label] | None, U32]:
+    if by is None or by is False:
+        return None, np.zeros(size, np.uint32)
+    if by is True:
+        assert isinstance(texts, Documents)
+        found, numbers = texts.numbered_labels()
+        return [*found], numbers
+    labels, numbers = number_labels(by)
+    if len(numbers) != size:
+        raise InputError(
+            f"by has {len(numbers):,} labels for {size:,} texts; pass one label for each text"
+        )
+    return labels, numbers
 
 
 def _trim(index: NgramIndex, totals: Mapping[int, U32], is_stop_word: Flags) -> None:

@@ -14,6 +14,7 @@ from ngramkit.runtime.arrays import U32, Out, Table
 from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.progress import progress
+from ngramkit.runtime.shrinking import ShrinkingArray
 from ngramkit.runtime.threads import TASK_SIZE, PerThread, map_ordered
 from ngramkit.text.corpus import Corpus
 from ngramkit.text.vocabulary import STOP
@@ -33,7 +34,7 @@ def count_corpus(
         counts[STOP] = 0
         return index, [counts]
     positions, counts = group_positions(corpus.tokens, words, threads)
-    positions, counts[STOP] = positions[counts[STOP] :], 0
+    counts[STOP] = 0
     longer = _grow(index, corpus.tokens[1:], positions, counts, widths[1:], threads, tallier)
     return index, [counts, *longer]
 
@@ -56,7 +57,7 @@ def extend(index: NgramIndex, parents: U32, tokens: U32, width: int, threads: in
 def _grow(
     index: NgramIndex,
     tokens: U32,
-    positions: U32,
+    grouped: ShrinkingArray,
     counts: U32,
     widths: Sequence[int],
     threads: int | None,
@@ -64,10 +65,13 @@ def _grow(
 ) -> list[U32]:
     """Add a level of each width, partition after partition. Return their counts.
 
-    The top level's slots have `counts` of the `positions` each, where they go on in `tokens`.
+    The top level's slots have `counts` of the `grouped` positions each, where they go on in
+    `tokens`. Any positions beyond those counts come first, and are skipped.
     """
     starts = np.zeros(len(counts) + 1, np.uint32)
     np.cumsum(counts, out=starts[1:])
+    skipped = len(grouped.array) - int(starts[-1])
+    positions = grouped.array[skipped:]
     cuts = starts.searchsorted(np.arange(TASK_SIZE, len(positions), TASK_SIZE, dtype=np.uint32))
     bounds = list(pairwise(sorted({0, *cuts.tolist(), len(counts)})))
     splitters = PerThread(lambda: Splitter(index.slots(1)))
@@ -100,6 +104,7 @@ def _grow(
                 _attach(upper, blocks.sizes, start, blocks.tokens, rows)
                 counted.extend(len(rows))[:] = blocks.counts
                 upper = rows
+            grouped.release(skipped + int(starts[last]))
             advance(int(starts[last] - starts[first]))
     for level in levels:
         index.levels[-1][-1, -1] = level.size

@@ -13,6 +13,7 @@ from ngramkit.counting.index import block_size, home, most_slots
 from ngramkit.runtime.arrays import U32, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.runtime.shrinking import ShrinkingArray
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, run_all, slices, thread_count
 from ngramkit.text.vocabulary import STOP
 
@@ -28,7 +29,7 @@ class Blocks(NamedTuple):
     counts: U32  # each slot's number of items
 
 
-def group_positions(keys: U32, size: int, threads: int | None) -> tuple[U32, U32]:
+def group_positions(keys: U32, size: int, threads: int | None) -> tuple[ShrinkingArray, U32]:
     """The positions in `keys`, grouped by their key, and the count of each key below `size`."""
     # A stripe costs an array of `size`, so each must have enough keys to pay for it.
     stripe = max(-(-len(keys) // thread_count(threads)), size, TASK_SIZE)
@@ -38,12 +39,12 @@ def group_positions(keys: U32, size: int, threads: int | None) -> tuple[U32, U32
     cursors = [np.cumsum(counts, dtype=np.uint32) - counts]
     for earlier in tallies[:-1]:
         cursors.append(cursors[-1] + earlier)
-    positions = np.empty(len(keys), np.uint32)
+    positions = ShrinkingArray(len(keys))
 
     def scatter(number: int) -> None:
         own = stripes[number]
         for part in slices(own.stop - own.start, _KEYS_PER_CALL):
-            _scatter(keys[own][part], own.start + part.start, cursors[number], positions)
+            _scatter(keys[own][part], own.start + part.start, cursors[number], positions.array)
 
     run_all(scatter, range(len(stripes)), threads)
     return positions, counts

@@ -104,7 +104,7 @@ def column_batches(column: "pl.Series", size: int = BATCH_BYTES) -> Iterator[Bat
         if strings.dtype.is_nested():
             counts = strings.list.len().fill_null(0).to_numpy().astype(np.int64)
             strings = strings.filter(counts > 0).explode().drop_nulls()
-        strings = strings.cast(str).fill_null("")
+        strings = strings.cast(str).fill_null("").rechunk()
         offsets = _starts(strings.str.len_bytes().to_numpy() + 1)
         text_starts = np.arange(len(offsets)) if counts is None else _starts(counts)
         cuts = offsets[text_starts].searchsorted(np.arange(size, offsets[-1], size))

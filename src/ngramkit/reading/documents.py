@@ -8,6 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+import numpy as np
+
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
 from ngramkit.reading.columns import is_table
@@ -17,6 +19,7 @@ from ngramkit.reading.folders import folder_entries, folder_parts, short_names, 
 from ngramkit.reading.formats import open_part
 from ngramkit.reading.parts import BY_FILE, BY_FOLDER, Column, Format, Lines, Part, Request
 from ngramkit.reading.sources import STDIN, Pipe, Source, source_at
+from ngramkit.runtime.arrays import U32
 from ngramkit.runtime.terminal import printable
 
 if TYPE_CHECKING:
@@ -82,8 +85,8 @@ class Documents:
                 for part in parts:
                     part.label = name
             self._parts += parts
-        if request.label is not None and self._parts and not self.has_labels:
-            raise self._parts[0].without_labels()
+        if request.label is not None:
+            self._require_labels()
 
     def _open(self, one: Any) -> list[Part]:
         if not _is_path(one):
@@ -140,7 +143,19 @@ class Documents:
     @cached_property
     def labels(self) -> list[str | None] | None:
         """Each text's label, or None if there are none. A text without one has None."""
-        return self._findings.labels.of_each_text() if self.has_labels else None
+        if not self.has_labels:
+            return None
+        labels, numbers = self.numbered_labels()
+        return [*np.array(labels, object)[numbers].tolist()]
+
+    def numbered_labels(self) -> tuple[list[str | None], U32]:
+        """The distinct labels in order of first appearance, and each text's number among them."""
+        self._require_labels()
+        return self._findings.labels.numbered()
+
+    def _require_labels(self) -> None:
+        if self._parts and not self.has_labels:
+            raise self._parts[0].without_labels()
 
     @property
     def left_out(self) -> dict[str, int]:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from ngramkit.runtime.arrays import U32
+
 _LABELS_NAMED = 6
 
 
@@ -44,10 +46,9 @@ class LabelBook:
         """Each label in its most common spelling, and its number of texts."""
         return {used.most_common(1)[0][0] or None: used.total() for used in self._spellings}
 
-    def of_each_text(self) -> list[str | None]:
-        numbers = np.concatenate([np.empty(0, np.uint8), *self._runs])
-        labels: list[str | None] = np.array(list(self.sizes()), object)[numbers].tolist()
-        return labels
+    def numbered(self) -> tuple[list[str | None], U32]:
+        """The labels, and each text's number among them."""
+        return list(self.sizes()), np.concatenate([np.empty(0, np.uint32), *self._runs])
 
 
 @dataclass

@@ -58,6 +58,17 @@ def map_ordered(
     pool.shutdown()
 
 
+def read_ahead(items: Iterator[_Result]) -> Iterator[_Result]:
+    """Make the next item on another thread while this one is in use."""
+    if not (ready := list(islice(items, 1))):
+        return
+    with ThreadPoolExecutor(1, "ngramkit-reader") as reader:
+        while ready:
+            following = reader.submit(lambda: list(islice(items, 1)))
+            yield ready.pop()
+            ready = following.result()
+
+
 def run_all(work: Callable[[_Task], object], tasks: Iterable[_Task], threads: int | None) -> None:
     """Do `work` on every task, for its effect."""
     deque(map_ordered(work, tasks, threads), maxlen=0)

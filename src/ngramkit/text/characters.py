@@ -52,7 +52,8 @@ _KINDS = {
     PERIOD: ".．",
     FULL_TERMINATOR: "。｡！？",
 }
-_ASSIGNED_PLANES = (range(0x40000), range(0xE0000, 0xE1000))
+_MIXED_PLANES = (range(0x20000), range(0xE0000, 0xE0200))
+_IDEOGRAPHIC_PLANES = slice(0x20000, 0x40000)
 
 
 def standard_form(text: str) -> str:
@@ -67,7 +68,8 @@ def standard_form(text: str) -> str:
 def character_kinds() -> U8:
     """The kind of every code point."""
     kinds = np.full(0x110000, SYMBOL, np.uint8)
-    for planes in _ASSIGNED_PLANES:
+    kinds[_IDEOGRAPHIC_PLANES] = IDEOGRAPH
+    for planes in _MIXED_PLANES:
         codes = np.arange(planes.start, planes.stop, dtype="<u4")
         characters = codes.tobytes().decode("utf-32-le", "surrogatepass")
         for kind, members in _KINDS.items():

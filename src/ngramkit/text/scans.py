@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramkit.reading.batch import PADDING, Batch
+from ngramkit.reading.batch import PADDING, PADDING_BYTES, Batch
 from ngramkit.runtime.arrays import U32
 from ngramkit.text.characters import character_kinds
 from ngramkit.text.scanner import join_spans, list_spans, mark_spaces, mark_words
@@ -25,8 +25,10 @@ class Scan:
 
     def joined(self) -> memoryview:
         """Spaces between the tokens, and a sentence a line."""
-        size = join_spans(*self.words, self.sentence_ends, self.space.joined)
-        return self.space.joined.data[:size]
+        _, starts, ends = self.words
+        size = int((ends - starts).sum()) + len(starts) + len(self.sentence_ends)
+        out = np.empty(size + PADDING_BYTES, np.uint8)
+        return out.data[: join_spans(*self.words, self.sentence_ends, out)]
 
     def sentences(self) -> list[list[str]]:
         tokens, ends = self.words.strings(), self.sentence_ends.tolist()

@@ -52,7 +52,7 @@ def word_table_at(arrays: I64x2, first: int) -> WordTable:
 
 
 def _for_splitting() -> tuple[Addresses, memoryview]:
-    joined = _space.value.joined
+    joined = np.empty(2 * (SHORT_TEXT + PADDING_BYTES), np.uint8)
     return with_scanning_arrays([joined, character_kinds(), *listed_words()]), joined.data
 
 

@@ -10,7 +10,7 @@ from ngramkit.runtime.arrays import Flags
 from ngramkit.runtime.threads import slices
 from ngramkit.text.characters import standard_form
 from ngramkit.text.cleaning import Cleaner, characters
-from ngramkit.text.replacing import GAP, NOTHING, SENTENCE_END, Replacer
+from ngramkit.text.replacing import GAP, ONE, SENTENCE_END, SEVERAL, Replacer
 from ngramkit.text.scans import Scan, given_tokens, scan_spaces, scan_words, sentences_as_tokens
 from ngramkit.text.settings import Settings
 from ngramkit.text.short import SHORT_TEXT, split_words
@@ -138,10 +138,10 @@ class Tokenizer(Settings):
         """None if the scanner's words are the tokens."""
         if self.changed().keys() <= _SCANNER_SETTINGS and not callable(self.split):
             return None
-        clean = self._cleaner
+        clean, for_words = self._cleaner, SEVERAL if self.numbers == "words" else ONE
         return Replacer(
             lambda words: clean(self.spell_all(words).split("\n")[:-1]),
-            {"characters": GAP, "letters": SENTENCE_END}.get(self.unit, NOTHING),
+            {"characters": GAP, "letters": SENTENCE_END}.get(self.unit, for_words),
             keep_empty=self.split == "spaces" and self.unit in ("words", "characters"),
         )
 

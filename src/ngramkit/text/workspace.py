@@ -18,7 +18,6 @@ class Workspace:
         self.planes = Planes(*(np.empty(room // 64 + 1, np.uint64) for _ in Planes._fields))
         self.spans = Spans(*(np.empty(room, np.uint32) for _ in Spans._fields))
         self.ids, self.gaps = np.empty(room, np.uint32), np.empty(room, np.uint32)
-        self.joined = np.empty(2 * room, np.uint8)
 
 
 _kept = PerThread(lambda: Workspace(_SMALLEST))

@@ -19,7 +19,7 @@ from ngramkit.reading.tables.quoting import Quoting
 from ngramkit.reading.tables.table import SAMPLE_ROWS, Row, Table, sample_of
 
 _SEPARATORS = b"\t", b";", b"|", b","  # the least likely to stand in text first
-_FRAME_BYTES = 1 << 22
+_FRAME_BYTES = 1 << 21
 _FEWEST_LINES, _SAMPLE_BYTES = 100, 1 << 17
 
 

@@ -7,6 +7,12 @@ Any other quote is text.
 import re
 from collections.abc import Iterable, Iterator
 
+import numpy as np
+
+from ngramkit.runtime.arrays import I64, U8, signed
+from ngramkit.runtime.jit import kernel
+
+_QUOTE, _TAB, _LF = b'"\t\n'
 _LONGEST_QUOTED = 1 << 26  # bytes; a quote that stays open for longer is a stray one
 _INSIDE = rb'[^"]*+(?:""[^"]*+)*+'
 _OPEN_TO_THE_END = re.compile(rb' *"%s\Z' % _INSIDE)
@@ -18,8 +24,6 @@ class Quoting:
         self.mended = 0  # cells so far
         mark, tabs = re.escape(separator), separator == b"\t"
         end = rb"(?=[%s\n])" % mark
-        inside = _INSIDE.replace(b'[^"]', rb'[^"\n]') if tabs else _INSIDE
-        self._sound = re.compile(rb'(?:[^"]*+(?<![^%s\n])"%s"%s)*+' % (mark, inside, end))
         self._quoted = re.compile(rb' *("%s") *%s' % (_INSIDE, end))
         self._backslashed = re.compile(rb' *"((?:[^"\\]++|\\.)*+)"%s' % end, re.DOTALL)
         # "He said "no", twice", from a program that does not escape quotes
@@ -39,14 +43,11 @@ class Quoting:
 
     def mend(self, lines: bytes, more_follows: bool) -> tuple[bytes, bytes]:
         """The whole rows, and the start of one whose quoted cell goes on in the next block."""
-        pieces, at = list[bytes](), 0
+        pieces, at, data = list[bytes](), 0, np.frombuffer(lines, np.uint8)
+        quotes = np.flatnonzero(data == _QUOTE)
         while True:
-            sound = self._sound.match(lines, at)
-            assert sound is not None
-            if (quote := lines.find(b'"', sound.end())) < 0:
+            if (start := _first_doubtful_cell(data, quotes, at, self._separator[0])) < 0:
                 return b"".join([*pieces, lines[at:]]), b""
-            marks = (lines.rfind(mark, sound.end(), quote) for mark in (self._separator, b"\n"))
-            start = max(marks) + 1
             pieces.append(lines[at:start])
             may_go_on = more_follows and len(lines) - start < _LONGEST_QUOTED
             if may_go_on and _OPEN_TO_THE_END.match(lines, start):
@@ -78,6 +79,32 @@ class Quoting:
             return False
         spanned = lines[lines.rfind(b"\n", 0, start) + 1 : lines.find(b"\n", end)].split(b"\n")
         return len(spanned) > 1 and len({line.count(b"\t") for line in spanned if line}) == 1
+
+
+@kernel
+def _first_doubtful_cell(lines: U8, quotes: I64, at: int, separator: int) -> int:
+    """Where the first cell from `at` on starts whose quotes need a closer look, or -1."""
+    number, beyond = signed(0), len(quotes)
+    while number < beyond:
+        middle = (number + beyond) >> 1
+        number, beyond = (middle + 1, beyond) if quotes[middle] < at else (number, middle)
+    while number < len(quotes):
+        opening = start = signed(quotes[number])
+        while start and lines[start - 1] != separator and lines[start - 1] != _LF:
+            start -= 1
+        number += 1
+        while number + 1 < len(quotes) and quotes[number] + 1 == quotes[number + 1]:
+            number += 2
+        if start < opening or number == len(quotes):
+            return start
+        closing = quotes[number]
+        if lines[closing + 1] != separator and lines[closing + 1] != _LF:
+            return start
+        for inside in range(opening, closing if separator == _TAB else opening):
+            if lines[inside] == _LF:
+                return start
+        number += 1
+    return -1
 
 
 def _last_row_start(sound: bytes) -> int:

@@ -13,6 +13,7 @@ from ngramkit.reading.tables import numbers
 from ngramkit.reading.tables.choosing import Columns
 from ngramkit.reading.tables.table import Table
 from ngramkit.reading.tables.totals import Totals
+from ngramkit.runtime.threads import read_ahead
 
 
 class Rows(Part):
@@ -52,6 +53,11 @@ class Rows(Part):
         )
 
     def batches(self, findings: Findings) -> Iterator[Batch]:
+        groups = self._groups_of_batches(findings)
+        for batches in read_ahead(groups) if pl.thread_pool_size() > 1 else groups:
+            yield from batches
+
+    def _groups_of_batches(self, findings: Findings) -> Iterator[list[Batch]]:
         findings.read["row"] += 0
         for frame in self._kept([], findings):
             findings.read["row"] += len(frame)
@@ -59,7 +65,7 @@ class Rows(Part):
                 findings.labels.repeat(self.label, len(frame))
             else:
                 findings.labels.add(*distinct(frame[str(self._label)]))
-            yield from column_batches(frame["text"])
+            yield list(column_batches(frame["text"]))
 
     def numbers(self, wanted: Sequence[Column]) -> pl.DataFrame:
         places = list(dict.fromkeys(map(self._columns.find, wanted)))

@@ -5,7 +5,7 @@ import lzma
 import pytest
 
 import ngramkit as nk
-from ngramkit.reading import files
+from ngramkit.reading import lines, sources
 from oracles import PRETOKENIZED
 
 LINES = ["Le café est très bon.", "", "Voilà, c’est l’été."]
@@ -38,7 +38,7 @@ def saved(tmp_path):
     ids=["plain", "unended", "bom", "crlf", "cr", "gz", "gz-members", "bz2", "xz"],
 )
 def test_every_form_gives_the_same_lines(saved, monkeypatch, content, block):
-    monkeypatch.setattr(files, "BATCH_BYTES", block)
+    monkeypatch.setattr(sources, "BATCH_BYTES", block)
     texts = nk.read(saved(content))
     assert list(texts) == list(texts) == LINES
 
@@ -46,7 +46,7 @@ def test_every_form_gives_the_same_lines(saved, monkeypatch, content, block):
 @pytest.mark.parametrize("block", range(1, 12))
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_blocks_may_end_anywhere(saved, monkeypatch, block, line_end):
-    monkeypatch.setattr(files, "BATCH_BYTES", block)
+    monkeypatch.setattr(sources, "BATCH_BYTES", block)
     assert list(nk.read(saved(TEXT.replace("\n", line_end).encode()))) == LINES
 
 
@@ -58,8 +58,8 @@ def test_common_encodings_are_recognised(saved, encoding):
 
 def test_windows_1252_is_recognised_after_a_long_ascii_start(saved):
     with pytest.warns(nk.DataWarning, match="line 200001 .* cp1252"):
-        lines = list(nk.read(saved(b"plain text\n" * 200_000 + TEXT.encode("cp1252"))))
-    assert lines[200_000:] == LINES
+        texts = list(nk.read(saved(b"plain text\n" * 200_000 + TEXT.encode("cp1252"))))
+    assert texts[200_000:] == LINES
 
 
 def test_one_stray_byte_does_not_garble_later_utf8(saved):
@@ -124,14 +124,14 @@ def test_a_line_of_100_megabytes(saved):
 
 
 def test_a_line_past_the_limit_is_refused(saved, monkeypatch):
-    monkeypatch.setattr(files, "MAX_TEXT_BYTES", 100)
+    monkeypatch.setattr(lines, "MAX_TEXT_BYTES", 100)
     with pytest.raises(nk.InputError, match="limit for one text"):
         nk.count(saved(b"x" * 200))
 
 
 @pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize(
-    ("name", "lines"),
+    ("name", "size"),
     [
         ("mr/rt-polarity.neg", 5331),
         ("mr/rt-polarity.pos", 5331),
@@ -139,5 +139,5 @@ def test_a_line_past_the_limit_is_refused(saved, monkeypatch):
         ("sms/SMSSpamCollection", 5574),
     ],
 )
-def test_public_files_have_their_lines(data, name, lines):
-    assert len(list(nk.read(data / name))) == lines
+def test_public_files_have_their_lines(data, name, size):
+    assert len(list(nk.read(data / name, format="lines"))) == size
