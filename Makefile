@@ -7,7 +7,8 @@ KENLM := kenlm-0.3.0
 
 demo: .venv/installed
 	$(BIN)/python examples/python_manual.py build/demo
-	$(BIN)/ngramkit count build/demo/train.txt -n 2-3 --top 5
+	$(BIN)/ngramkit count examples/search-terms.csv -n 1-2 --top 4 --trim --sum Cost --ratio Clicks/Impr. --plot build/demo/cost.png
+	$(BIN)/ngramkit count build/demo/train.txt -n 2-3 --top 5 --trim
 	$(BIN)/ngramkit lm train build/demo/train.txt -n 5 -o build/demo/manual.ngk
 	$(BIN)/ngramkit lm perplexity build/demo/manual.ngk build/demo/test.txt
 	$(BIN)/ngramkit lm score build/demo/manual.ngk examples/word-order.txt
@@ -24,7 +25,7 @@ lint: .venv/installed-lint
 # KenLM, for the parity tests and the benchmarks. It needs CMake, a C++ compiler and Boost.
 peers: .venv/installed-kenlm build/kenlm/bin/lmplz
 
-bench: peers
+bench: peers .venv/installed-test
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(BIN)/python:

@@ -1,5 +1,6 @@
 """Each job, and its peer at the peer's best. A job checks that both give the same answer."""
 
+import os
 import re
 import sys
 from collections import deque
@@ -14,14 +15,18 @@ import numpy as np
 import polars as pl
 
 import ngramkit as nk
-from corpora import Corpus
-from measure import Row, peak_megabytes, race, run, seconds, within
+from corpora import Corpus, million_rows
+from measure import Row, overhead, peak_megabytes, race, run, seconds, within
 from ngramkit.text.corpus import encode
 
 KENLM = Path(__file__).resolve().parent.parent / "build" / "kenlm" / "bin"
 NGRAMKIT = Path(sys.executable).with_name("ngramkit")
 
+USUAL_SCRIPT = sys.executable, Path(__file__).with_name("usual_script.py")
+PUBLIC_DATA = Path(os.environ.get("NGRAMKIT_DATA", Path(__file__).parents[2] / "shared" / "data"))
+
 SLOW_ROUNDS, QUICK_ROUNDS = 3, 11
+_TOKENIZERS = {"treebank": "`word_tokenize`", "regex": "`RegexpTokenizer`"}
 
 
 class Bench:
@@ -129,6 +134,42 @@ def tokenize(bench: Bench) -> Iterator[Row]:
         yield race("raw text to ids", ours, *rival, target=10, rounds=QUICK_ROUNDS)
 
 
+def top_by_label(path: Path, *options: object) -> list[object]:
+    return [NGRAMKIT, "count", path, "-n", "1-3", "--by", 1, *options]
+
+
+def table(bench: Bench) -> Iterator[Row]:
+    path = million_rows(bench.corpus)
+    ours, job = top_by_label(path), "top 1- to 3-grams by label, a million rows"
+    for tokenizer, name in _TOKENIZERS.items():
+        script = partial(run, *USUAL_SCRIPT, tokenizer, path)
+        peer = f"the usual script with {name}"
+        yield race(job, partial(run, *ours), peer, script, target=20, rounds=2)
+    theirs = peak_megabytes(*USUAL_SCRIPT, "regex", path)
+    yield within("its peak memory", peak_megabytes(*ours), theirs / 3, "MB", f"{theirs:,.0f} MB")
+
+
+def cleaning(bench: Bench) -> Iterator[Row]:
+    plain = partial(run, *top_by_label(million_rows(bench.corpus)))
+    for options in "--stop-words en", "--stem", "--lemmas", "--stop-words en --stem --lemmas":
+        cleaned = partial(plain, *options.split())
+        yield overhead(f"the same with `{options}`", cleaned, plain, limit=0.5, rounds=5)
+
+
+def phrasebank(bench: Bench) -> Iterator[Row]:
+    path, chart = PUBLIC_DATA / "phrasebank" / "all-data.csv", bench.folder / "top.png"
+    if not path.exists():
+        return
+    for job, options, more in ("", (), ()), (", with a chart", ("--plot", chart), (chart,)):
+        ours = partial(run, *top_by_label(path, *options))
+        for tokenizer, name in _TOKENIZERS.items():
+            peer = (
+                f"the usual script with {name}",
+                partial(run, *USUAL_SCRIPT, tokenizer, path, *more),
+            )
+            yield race(f"`all-data.csv`{job}", ours, *peer, target=1, rounds=QUICK_ROUNDS)
+
+
 def start(bench: Bench) -> Iterator[Row]:
     helping = median(seconds(lambda: run(NGRAMKIT, "--help")) for _ in range(QUICK_ROUNDS))
     yield within("`--help`", helping, 0.3, "s")
@@ -138,4 +179,7 @@ def start(bench: Bench) -> Iterator[Row]:
     yield within("a first command, raw text to ARPA, with its compilation", first, 20, "s")
 
 
-JOBS = {job.__name__: job for job in (train, arpa, score, count, tokenize, start)}
+JOBS = {
+    job.__name__: job
+    for job in (train, arpa, score, count, tokenize, table, cleaning, phrasebank, start)
+}

@@ -38,14 +38,31 @@ def race(
     target: float,
     rounds: int,
 ) -> Row:
-    """The medians of alternating runs, after one run of ours has filled the compilation cache."""
-    ours()
-    times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
-    our_time, peer_time = map(median, zip(*times, strict=True))
+    our_time, peer_time, times = _alternate(ours, peer, rounds)
     ratio, ratios = peer_time / our_time, [theirs / own for own, theirs in times]
     result = f"{ratio:.1f}× ({min(ratios):.1f} to {max(ratios):.1f})"
     peer_cell = f"{peer_time:.3g} s, {peer_name}"
     return Row(job, f"{our_time:.3g} s", peer_cell, result, f"{target:g}×", ratio >= target)
+
+
+def overhead(
+    job: str, more: Callable[[], object], plain: Callable[[], object], *, limit: float, rounds: int
+) -> Row:
+    longer, shorter, times = _alternate(more, plain, rounds)
+    added, each = longer / shorter - 1, [one / other - 1 for one, other in times]
+    result = f"{added:+.0%} ({min(each):+.0%} to {max(each):+.0%})"
+    peer = f"{shorter:.3g} s without"
+    return Row(job, f"{longer:.3g} s", peer, result, f"at most {limit:+.0%}", added <= limit)
+
+
+def _alternate(
+    ours: Callable[[], object], peer: Callable[[], object], rounds: int
+) -> tuple[float, float, list[tuple[float, float]]]:
+    """Both medians, and all times. One run of ours fills the compilation cache first."""
+    ours()
+    times = [(seconds(ours), seconds(peer)) for _ in range(rounds)]
+    our_time, peer_time = map(median, zip(*times, strict=True))
+    return our_time, peer_time, times
 
 
 def within(job: str, value: float, limit: float, unit: str, peer: str = "") -> Row:

@@ -66,3 +66,13 @@ def manual():
 @pytest.fixture(scope="session")
 def model(manual):
     return nk.LanguageModel.train(manual[0], order=4, tokenizer=nk.Tokenizer.pretokenized())
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(content, name="text.txt"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return tmp_path / name
+
+    return save

@@ -1,5 +1,7 @@
 """Plain, slow definitions that the engine is compared with. They share no code with it."""
 
+import csv
+import io
 import math
 import random
 import re
@@ -10,6 +12,16 @@ from pydoc_data.topics import topics
 import ngramkit as nk
 
 PRETOKENIZED = nk.Tokenizer.pretokenized()
+
+# Model-written, as are all the samples in these tests
+REVIEWS = [
+    ("Great battery life, and the screen is bright.", "positive"),
+    ("The café was cold; we left early.", "negative"),
+    ("Total disaster from start to end", "negative"),
+    ('He said "maybe" and went home.', "neutral"),
+    ("It’s a fine phone for the price.", "positive"),
+    ("The box is blue.", "neutral"),
+]
 
 
 def python_manual():
@@ -111,3 +123,13 @@ def back_off_score(entries, tokens):
     known = ["<s>", *(token if (token,) in entries else "<unk>" for token in tokens), "</s>"]
     order = max(map(len, entries))
     return sum(log_prob(tuple(known[: i + 1][-order:])) for i in range(1, len(known)))
+
+
+def as_csv(rows, **dialect):
+    stream = io.StringIO()
+    csv.writer(stream, lineterminator="\n", **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+def pairs(docs):
+    return list(zip(docs, docs.labels, strict=True))

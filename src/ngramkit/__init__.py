@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from ngramkit.reading.documents import Documents, read
     from ngramkit.text.tokenizer import Tokenizer
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "DataWarning",

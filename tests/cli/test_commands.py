@@ -8,7 +8,6 @@ import pytest
 from pytest import approx
 
 import ngramkit as nk
-from ngramkit.cli.main import run
 
 
 @pytest.fixture(autouse=True)
@@ -17,15 +16,6 @@ def folder(tmp_path, monkeypatch):
     Path("news.txt").write_text("Profit rose. Sales fell.\n\nProfit rose again.\n")
     Path("ab.txt").write_text("a b\na c\n")
     Path("empty.txt").touch()
-
-
-@pytest.fixture
-def ngramkit(capsys):
-    def command(line, status=0):
-        assert run(line.split()) == status
-        return capsys.readouterr()
-
-    return command
 
 
 def test_count_lists_the_top_of_each_order(ngramkit):

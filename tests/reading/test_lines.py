@@ -12,15 +12,6 @@ LINES = ["Le café est très bon.", "", "Voilà, c’est l’été."]
 TEXT = "".join(f"{line}\n" for line in LINES)
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="text.txt"):
-        (tmp_path / name).write_bytes(content)
-        return tmp_path / name
-
-    return save
-
-
 @pytest.mark.parametrize("block", [64, 1 << 20])
 @pytest.mark.parametrize(
     "content",

@@ -1,3 +1,4 @@
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ import pyarrow as pa
 import pytest
 
 import ngramkit as nk
+from ngramkit.reading.texts import batches
 from oracles import train_small
 
 TEXTS = ["a b", None, "", "b c\nd"]
@@ -87,3 +89,17 @@ def test_a_generator_may_reuse_its_list():
             yield tokens
 
     assert nk.count(reusing([])) == {(word,): 1 for word in "abcdef"}
+
+
+@pytest.mark.parametrize(
+    "column", [pl.Series, pa.array, lambda texts: pd.Series(texts, dtype="string[pyarrow]")]
+)
+def test_arrow_columns_make_no_python_strings(column):
+    texts = column([f"text number {number} é" for number in range(300_000)])
+    next(batches(texts))
+    tracemalloc.start()
+    held = list(batches(texts))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 3 * sum(batch.size for batch in held)  # Strings would take five times as much.
+    assert [text for batch in held for text in batch.strings()] == pl.Series(texts).to_list()

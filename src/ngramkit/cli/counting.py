@@ -6,7 +6,7 @@ import click
 
 from ngramkit.cli.options import numbers, writes_file, writes_table
 from ngramkit.cli.output import destination, table_format, write_frames
-from ngramkit.cli.reading import Source, reads_text
+from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
 from ngramkit.runtime.terminal import printable
 
@@ -20,7 +20,7 @@ _DEFAULT_TOP = 20
 _COUNTED = ("count", "documents")
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @click.option(
     "-n",
     callback=numbers(r"\d{1,9}(-\d{1,9})?", "2 or 1-3"),
@@ -177,7 +177,7 @@ def _label_by_label(frames: list["pl.DataFrame"], counts: "NgramCounts") -> "pl.
     return frame.sort(pl.col("label").cast(str).fill_null("").cast(places), maintain_order=True)
 
 
-@click.command()
+@click.command(cls=TextCommand)
 @writes_file("Write to this file, which may be compressed.")
 @reads_text
 def tokenize(source: Source, output: str | None, threads: int | None) -> None:

@@ -12,7 +12,7 @@ from ngramkit.cli.options import (
     writes_table,
 )
 from ngramkit.cli.output import table_format, write_frames, write_record
-from ngramkit.cli.reading import Source, reads_text
+from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
 from ngramkit.runtime.terminal import printable
 
@@ -29,7 +29,7 @@ def lm() -> None:
     """
 
 
-@lm.command()
+@lm.command(cls=TextCommand)
 @click.option("-n", "--order", type=int, default=5, metavar="N", help="From 1 to 32. Default: 5.")
 @writes_file("The model. A name ending in .arpa or .arpa.gz gives ARPA.", required=True)
 @click.option(
@@ -63,7 +63,7 @@ def train(
     click.echo(printable(f"{output}: {summary}"), err=True)
 
 
-@lm.command()
+@lm.command(cls=TextCommand)
 @click.argument("model")
 @writes_table
 @reads_text
@@ -85,7 +85,7 @@ def score(
     write_frames(frames(), format_, output)
 
 
-@lm.command()
+@lm.command(cls=TextCommand)
 @click.argument("model")
 @writes_table
 @reads_text

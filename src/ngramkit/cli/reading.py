@@ -168,6 +168,20 @@ def _splitter(name: str) -> Callable[[str], list[str]]:
     return function
 
 
+class TextCommand(click.Command):
+    """Shows its options in sections, since they are many."""
+
+    def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
+        titles = dict.fromkeys(_READING, "Reading") | dict.fromkeys(_TOKENIZING, "Tokens")
+        sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Reading": [], "Tokens": []}
+        for option in self.get_params(context):
+            if isinstance(option, click.Option) and (record := option.get_help_record(context)):
+                sections[titles.get(str(option.name), "Options")].append(record)
+        for title, records in sections.items():
+            with formatter.section(title):
+                formatter.write_dl(records)
+
+
 def reads_text(command: Command) -> Command:
     """Add FILE... and these options, which the command gets as `source` and `threads`."""
 

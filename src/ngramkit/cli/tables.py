@@ -42,7 +42,7 @@ def _lines(cells: list[pl.Expr], separator: str) -> str:
 
 def _cells(column: pl.Series) -> pl.Series:
     if column.dtype.is_float():
-        places = 2 if (column.round(2) == column).all() and "/" not in column.name else 4
+        places = 2 if (column.round(2) == column).all() else 4
         shown = ("" if value is None else f"{value:.{places}f}" for value in column)
         return pl.Series(shown, dtype=pl.String)
     text = column.cast(str).fill_null("")

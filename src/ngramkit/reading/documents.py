@@ -15,7 +15,7 @@ from ngramkit.reading.batch import Batch
 from ngramkit.reading.columns import is_table
 from ngramkit.reading.decoding import check_encoding
 from ngramkit.reading.findings import Findings
-from ngramkit.reading.folders import folder_entries, folder_parts, short_names, zip_entries
+from ngramkit.reading.folders import Entry, folder_entries, folder_parts, short_names, zip_entries
 from ngramkit.reading.formats import open_part
 from ngramkit.reading.parts import BY_FILE, BY_FOLDER, Column, Format, Lines, Part, Request
 from ngramkit.reading.sources import STDIN, Pipe, Source, source_at
@@ -77,36 +77,34 @@ class Documents:
         names = [os.fspath(one) if _is_path(one) else "the table" for one in inputs]
         self._name = ", ".join(names) if 0 < len(names) <= 3 else f"{len(names):,} files"
         self._name = self._name if names != [STDIN] else "standard input"
-        self._named_by = "file names"
         named = len(inputs) > 1 or request.label in (BY_FILE, BY_FOLDER)
         for one, name in zip(inputs, short_names(names), strict=True):
-            parts = self._open(one)
-            if named and not any(part.label for part in parts):
-                for part in parts:
-                    part.label = name
-            self._parts += parts
+            self._parts += self._open(one, name if named and _is_path(one) else None)
         if request.label is not None:
             self._require_labels()
 
-    def _open(self, one: Any) -> list[Part]:
+    def _open(self, one: Any, label: str | None) -> list[Part]:
         if not _is_path(one):
             from ngramkit.reading.tables.opening import open_frame
 
             return [open_frame(one, self._request)]
         path = os.fspath(one)
         if path != STDIN and Path(path).is_dir():
-            entries = folder_entries(path)
-        elif path.lower().endswith(".zip"):
-            entries = zip_entries(source_at(path))
-        else:
-            entries = [(Path(), source_at(path))]
-        if len(entries) == 1 and (path == STDIN or not Path(path).is_dir()):
-            self._sources.append(entries[0][1])
-            return [open_part(entries[0][1], self._request)]
-        parts, sources = folder_parts(path, entries, self._request, self._skipped)
+            return self._open_folder(path, label, folder_entries(path))
+        source = source_at(path)
+        if path.lower().endswith(".zip"):
+            if len(entries := zip_entries(source)) != 1:
+                return self._open_folder(path, label, entries)
+            source = entries[0][1]
+        self._sources.append(source)
+        if self._request.label == BY_FOLDER:
+            label = Path(path).absolute().parent.name
+        origin = "folder names" if self._request.label == BY_FOLDER else "file names"
+        return [open_part(source, self._request).labelled(label, origin)]
+
+    def _open_folder(self, path: str, label: str | None, entries: list[Entry]) -> list[Part]:
+        parts, sources = folder_parts(path, label, entries, self._request, self._skipped)
         self._sources += sources
-        if self._request.label != BY_FILE and any(len(within.parts) > 1 for within, _ in entries):
-            self._named_by = "folder names"
         return parts
 
     def __iter__(self) -> Iterator[str]:
@@ -133,7 +131,8 @@ class Documents:
         for part in self._parts:
             yield from part.batches(findings)
         first, self._found = self._found is None, findings
-        if first and not all(isinstance(part, Lines) for part in self._parts):
+        plain = all(isinstance(part, Lines) for part in self._parts) and not self._request.label
+        if first and not plain:
             logging.getLogger("ngramkit").warning("ngramkit: %s", self.summary)
 
     @property
@@ -187,7 +186,7 @@ class Documents:
 
     @property
     def _labels_from(self) -> str | None:
-        places = (part.label_column or (part.label and self._named_by) for part in self._parts)
+        places = (part.labels_from for part in self._parts)
         return " and ".join(dict.fromkeys(filter(None, places))) or None
 
     @property

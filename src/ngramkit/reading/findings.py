@@ -34,8 +34,9 @@ class LabelBook:
 
     def _number(self, spelling: str | None, uses: int) -> int:
         spelling = " ".join(unicodedata.normalize("NFC", spelling or "").split())
+        folded = unicodedata.normalize("NFKC", spelling).casefold()
         # A column of whole numbers with a gap in it is saved as 1.0 and 2.0.
-        key = re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFKC", spelling).casefold())
+        key = re.sub(r"^(-?\d+)\.0$|(?<=\w)\.$", r"\1", folded)
         number = self._numbers.setdefault(key, len(self._numbers))
         if number == len(self._spellings):
             self._spellings.append(Counter())

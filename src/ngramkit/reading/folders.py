@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from itertools import groupby, takewhile
 from pathlib import Path, PurePath, PurePosixPath
+from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from ngramkit.errors import InputError
@@ -15,6 +16,12 @@ from ngramkit.storage.atomic import COMPRESSED_SUFFIXES
 Entry = tuple[PurePath, Source]  # a file, and its path within the folder
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+
+
+class _File(NamedTuple):
+    path: PurePath
+    source: Source
+    format: Format
 
 
 def folder_entries(folder: str) -> list[Entry]:
@@ -59,41 +66,43 @@ def zip_entries(source: Source) -> list[Entry]:
 
 
 def folder_parts(
-    folder: str, entries: list[Entry], request: Request, left_out: Counter[str]
+    folder: str, label: str | None, entries: list[Entry], request: Request, left_out: Counter[str]
 ) -> tuple[list[Part], list[Source]]:
-    """The parts, labelled by their subfolders, and the files that they read.
-
-    A folder holds documents or tables, whichever are more: the others are notes beside the data.
-    """
-    kinds = {path: _kind(path, source, request) for path, source in entries}
-    found = Counter(kind in TABLES for kind in kinds.values() if kind)
-    of_tables = found[True] > 0 and (request.names_columns or found[True] >= found[False])
-    left_out["file that is not text"] += len(entries) - found.total()
-    left_out["file beside the tables" if of_tables else "table among documents"] += found[
-        not of_tables
-    ]
-    chosen = [
-        (p, source) for p, source in entries if kinds[p] and (kinds[p] in TABLES) == of_tables
-    ]
+    """The parts, and the files that they read. `label` is the folder's own, if it has one."""
+    chosen = _chosen(entries, request, left_out)
     if not chosen:
         raise InputError(f"{folder} holds no text files or tables; name another folder")
+    of_tables = chosen[0].format in TABLES
     if request.names_columns and not of_tables:
         raise no_columns(folder)
 
-    by_file = request.label == BY_FILE or (of_tables and all(len(p.parts) == 1 for p, _ in chosen))
-    labels = [path.parts[0] if len(path.parts) > 1 else None for path, _ in chosen]
-    if by_file and len(chosen) > 1:
-        labels = [*short_names([str(path) for path, _ in chosen])]
+    labels = [file.path.parts[0] if len(file.path.parts) > 1 else None for file in chosen]
+    named_by = "folder names"
+    if label and 2 * labels.count(None) >= len(labels) and request.label != BY_FILE:
+        labels = [label] * len(labels)
+    elif request.label == BY_FILE or (of_tables and len(chosen) > 1 and not any(labels)):
+        labels, named_by = [*short_names([file.source.name for file in chosen])], "file names"
     parts: list[Part] = []
-    for label, group in groupby(zip(labels, chosen, strict=True), lambda pair: pair[0]):
-        files = [(source, kinds[path] or "document") for _, (path, source) in group]
+    for name, group in groupby(zip(labels, chosen, strict=True), lambda pair: pair[0]):
+        files = [(file.source, file.format) for _, file in group]
         own: list[Part] = [WholeFiles(files, request.encoding)]
         if of_tables or request.format == "lines":
             own = [open_part(source, request) for source, _ in files]
-        for part in own:
-            part.label = label
-        parts += own
-    return parts, [source for _, source in chosen]
+        parts += [part.labelled(name, named_by) for part in own]
+    return parts, [file.source for file in chosen]
+
+
+def _chosen(entries: list[Entry], request: Request, left_out: Counter[str]) -> list[_File]:
+    """The documents or the tables, whichever are more: the others are notes beside the data."""
+    files = [_File(*entry, kind) for entry in entries if (kind := _kind(*entry, request))]
+    tables = [file for file in files if file.format in TABLES]
+    documents = [file for file in files if file.format not in TABLES]
+    left_out["file other than text"] += len(entries) - len(files)
+    if tables and (request.names_columns or len(tables) >= len(documents)):
+        left_out["document among tables"] += len(documents)
+        return tables
+    left_out["table among documents"] += len(tables)
+    return documents
 
 
 def _kind(path: PurePath, source: Source, request: Request) -> Format | None:
@@ -110,7 +119,10 @@ def _kind(path: PurePath, source: Source, request: Request) -> Format | None:
 def short_names(paths: list[str]) -> list[str]:
     """What tells the paths apart: `good` for good.txt, or `pos` for reviews.pos beside .neg."""
     plain = [Path(os.path.abspath(path)) for path in paths]  # noqa: PTH100  Links keep their names.
-    plain = [p.with_suffix("") if p.suffix.lower() in COMPRESSED_SUFFIXES else p for p in plain]
+    plain = [
+        p.with_suffix("") if p.suffix.lower() in (*COMPRESSED_SUFFIXES, ".zip") else p
+        for p in plain
+    ]
     for way in (
         lambda path: path.name if path.is_dir() else path.stem,
         lambda path: path.suffix[1:],

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, Batch
@@ -38,13 +38,19 @@ class Request:
 
 
 class Part(ABC):
-    label: str | None = None  # of all its texts, from its file or folder
-    label_column: str | None = None  # where its texts' own labels stand, if they have any
+    label: str | None = None  # of all its texts, unless they have their own
+    labels_from: str | None = None  # in words; None if there are none
     choices: Sequence[str] = ()  # what was decided about it, in words
 
     @abstractmethod
     def batches(self, findings: Findings) -> Iterator[Batch]:
         """Its texts. What is read and left out is added to the findings, and so are labels."""
+
+    def labelled(self, label: str | None, origin: str) -> Self:
+        """Give it the name of its file or folder, if its texts have no labels of their own."""
+        if label and not self.labels_from:
+            self.label, self.labels_from = label, origin
+        return self
 
     def column_name(self, column: Column) -> str | None:
         return None

@@ -76,7 +76,7 @@ def number_reader(language: str) -> Callable[[str], str]:
     if language not in CONVERTER_CLASSES:
         raise InputError(f"there are no number words for {language!r}; keep or drop numbers")
     group, point = ",." if language in _DECIMAL_POINT else ".,"
-    number = re.compile(rf"(0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{group}]\d{{3}})+)(?:[.,](\d+))?")
+    number = re.compile(rf"([1-9]\d{{0,2}}(?:[{group}]\d{{3}})+|[1-9]\d*|0)(?:[.,](\d+))?")
 
     def read(digits: str) -> str:
         digits = re.sub(r"\d", lambda digit: str(int(digit[0])), digits)

@@ -6,6 +6,7 @@ from ngramkit.errors import InputError
 from ngramkit.reading.columns import matching_names, plain_name
 from ngramkit.reading.parts import Column
 from ngramkit.reading.tables.names import (
+    COMMON_LABELS,
     LABEL_NAMES,
     LIKELY_TEXT_NAMES,
     TEXT_NAMES,
@@ -50,6 +51,8 @@ class Columns:
         return at
 
     def fault(self, cause_and_remedy: str) -> InputError:
+        if not any(self.names) and not any(map(any, self._sample)):
+            return InputError(f"{self._table} is empty; export it again")
         examples = next((row for row in self._sample if any(row)), self.names)
         listed = [
             f"{at} {name[:40]!r}" if name else f"{at} ({example[:25]!r}…)"
@@ -104,7 +107,8 @@ class Columns:
         varied = [at for at in likely if len(self.profiles[at].values) > 1]
         # The start of a sorted table shows only one of its labels.
         may_be_sorted = len(self._sample) >= _MANY_ROWS or len(self.names) == 2
-        found = named or varied or (likely if may_be_sorted else [])
+        usual = [at for at in likely if not COMMON_LABELS.isdisjoint(self.profiles[at].values)]
+        found = named or usual or varied or (likely if may_be_sorted else [])
         return found[0] if len(found) == 1 else None
 
     def _holds_labels(self, at: int) -> bool:

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import polars as pl
 
+from ngramkit.errors import InputError
 from ngramkit.reading.columns import plain_name
 from ngramkit.reading.findings import Findings
 from ngramkit.reading.lines import first_lines, utf8_blocks, whole_lines
@@ -20,6 +22,8 @@ from ngramkit.reading.tables.table import SAMPLE_ROWS, Row, Table, sample_of
 
 _SEPARATORS = b"\t", b";", b"|", b","  # the least likely to stand in text first
 _FRAME_BYTES = 1 << 21
+_MOST_COLUMNS, _MOST_CELLS = 1 << 14, 1 << 21  # of a table, as in Excel; of a ragged frame
+_LABEL = re.compile(r"[^\W\d][\w-]*( [\w-]+)?")
 _FEWEST_LINES, _SAMPLE_BYTES = 100, 1 << 17
 
 
@@ -48,8 +52,8 @@ class Delimited(Table):
         blocks, above = self._blocks(findings), self._layout.start
         if self._dialect.quotes:
             blocks = Quoting(self._dialect.separator).whole_rows(blocks)
-        for rows in _joined(blocks):
-            frame = _parse(rows, self._dialect, len(self.names))
+        frames = (_parse(rows, self._dialect, len(self.names)) for rows in _joined(blocks))
+        for frame in chain.from_iterable(frames):
             frame, above = frame.slice(above), max(above - len(frame), 0)
             if self._dialect.spaced:
                 frame = frame.with_columns(pl.nth(range(len(self.names))).str.strip_prefix(" "))
@@ -65,7 +69,10 @@ class Delimited(Table):
 def is_evident_table(source: Source, request: Request) -> bool:
     """For a file whose name does not say. Its rows must be alike, and hold more than prose."""
     head = _sample_lines([first_lines(source, request.encoding).removesuffix(b"\n") + b"\n"])
-    dialect, layout = _sniff(head, request)
+    try:
+        dialect, layout = _sniff(head, request)
+    except InputError:
+        return False
     columns = Columns(source.name, layout.names, layout.sample)
     text, rows = columns.text(None), [row for row in layout.sample if any(row)]
     if dialect == _ONE_COLUMN or dialect.spaced or len(rows) + layout.has_header < 2:
@@ -77,7 +84,7 @@ def is_evident_table(source: Source, request: Request) -> bool:
     others = [p for at, p in enumerate(columns.profiles) if at != text and p.filled > 0.9]
     if dialect.separator == b"\t":
         return columns.label([text]) is not None or any(p.kind != "words" for p in others)
-    return any(p.kind == "words" and p.repeats and p.words <= 2 for p in others)
+    return any(p.repeats and all(map(_LABEL.fullmatch, p.values)) for p in others)
 
 
 def _sample_lines(blocks: Iterable[bytes]) -> bytes:
@@ -116,9 +123,10 @@ def _try(head: bytes, separator: bytes) -> tuple[tuple[int, int], _Dialect, list
     firsts = re.findall(rb"(?m)^[^%s\n]*%s(.?)" % ((re.escape(separator),) * 2), unquoted)
     spaced = separator != b"\t" and 2 * firsts.count(b" ") > len(firsts)
     dialect = _Dialect(separator, separator != b"\t" or quoting.mended <= quoted, spaced)
-    frame = _parse(sound if dialect.quotes else head, dialect, 1)
     lengths = _lengths(unquoted if dialect.quotes else head, separator)
-    rows = [row[:length] for row, length in zip(sample_of(frame), lengths, strict=False)]
+    frames = _parse(sound if dialect.quotes else head, dialect, 1)
+    cells = chain.from_iterable(map(sample_of, frames))
+    rows = [row[:length] for row, length in zip(cells, lengths, strict=False)]
     return (sum(sum(map(bool, row)) > 1 for row in rows), -quoting.mended), dialect, rows
 
 
@@ -127,8 +135,8 @@ def _has_columns(rows: list[Row], layout: Layout, dialect: _Dialect) -> bool:
         map(plain_name, layout.names)
     ):
         return True
-    above = [row for row in rows[: layout.start] if any(row)]
-    if above and not layout.has_header and plain_name(above[-1][0]) in KNOWN_NAMES:
+    above = plain_name(rows[layout.start - 1][0]) if layout.start else ""
+    if dialect.spaced and not layout.has_header and above in KNOWN_NAMES:
         return False
     body = [row for row in rows[layout.start - layout.has_header :] if any(row)]
     if len(layout.names) < 2 or sum(len(row) > 1 for row in body) < 0.75 * len(body):
@@ -138,8 +146,8 @@ def _has_columns(rows: list[Row], layout: Layout, dialect: _Dialect) -> bool:
     return not dialect.spaced or any(beside_text)
 
 
-def _parse(rows: bytes, dialect: _Dialect, width: int) -> pl.DataFrame:
-    """At least `width` columns, and as many more as the longest row needs."""
+def _parse(rows: bytes, dialect: _Dialect, width: int) -> Iterator[pl.DataFrame]:
+    """Frames of at least `width` columns, and as many more as their longest row needs."""
 
     def read(width: int) -> pl.DataFrame:
         header = dialect.separator.join(b"%d" % at for at in range(width))
@@ -151,10 +159,22 @@ def _parse(rows: bytes, dialect: _Dialect, width: int) -> pl.DataFrame:
         )
 
     try:
-        return read(width)
+        yield read(width)
+        return
     except pl.exceptions.ComputeError:
         unquoted = re.sub(rb'"[^"]*"', b"", rows) if dialect.quotes else rows
-        return read(max(width, *_lengths(unquoted, dialect.separator)))
+    lengths = _lengths(unquoted, dialect.separator)
+    if (longest := max(width, *lengths)) > _MOST_COLUMNS:
+        raise InputError(
+            f"a row has over {_MOST_COLUMNS:,} cells, the limit; for text, use --input-format lines"
+        )
+    if longest * len(lengths) <= _MOST_CELLS:
+        yield read(longest)
+        return
+    # One long row must not widen all the others.
+    row = rb'(?:[^"\n]*+"[^"]*+")*+[^\n]*+\n' if dialect.quotes else rb"[^\n]*+\n"
+    for some in re.findall(rb"(?:%s){1,%d}+" % (row, _MOST_CELLS // longest - 1), rows):
+        yield from _parse(some, dialect, width)
 
 
 def _lengths(unquoted: bytes, separator: bytes) -> list[int]:

@@ -18,14 +18,14 @@ TEXT_NAMES = (
         término_de_búsqueda review_text full_text
     """),
     _set("""
-        sentence review comment body content message tweet feedback keyword utterance document
-        transcript satz kommentar nachricht inhalt commentaire avis comentario reseña mensaje
-        отзыв комментарий 评论 内容 本文
+        sentence review comment body content message tweet feedback keyword term phrase utterance
+        document transcript satz kommentar nachricht inhalt commentaire avis comentario reseña
+        mensaje отзыв комментарий 评论 内容 本文
     """),
 )
 LIKELY_TEXT_NAMES = _set("""
     title headline description summary abstract name subject question answer response note post
-    phrase term word remark news article sms titel beschreibung titre título descripción
+    word remark news article sms titel beschreibung titre título descripción
 """)
 LABEL_NAMES = (
     _set("label class classe clase klasse sentiment polarity target etiqueta метка 标签 ラベル"),
@@ -36,7 +36,7 @@ LABEL_NAMES = (
 )
 _OTHER_NAMES = _set("id date time url author user source type tag score click cost count language")
 KNOWN_NAMES = _OTHER_NAMES.union(*TEXT_NAMES, LIKELY_TEXT_NAMES, *LABEL_NAMES)
-COMMON_LABELS = _set("positive negative neutral pos neg neu spam ham yes no true false good bad")
+COMMON_LABELS = _set("positive negative neutral pos neg neu spam ham good bad")
 
 
 def words_of(name: str) -> list[str]:

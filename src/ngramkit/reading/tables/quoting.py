@@ -33,13 +33,13 @@ class Quoting:
 
     def whole_rows(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
         """From blocks of whole lines to blocks of whole rows with sound quotes."""
-        rest = b""
+        rest, more = b"", list[bytes]()
         for block in blocks:
-            rows, rest = self.mend(rest + block, more_follows=True)
-            if rows:
+            more.append(block)
+            if sum(map(len, more)) >= len(rest):  # A long cell is not scanned again for each block.
+                (rows, rest), more = self.mend(b"".join([rest, *more]), more_follows=True), []
                 yield rows
-        if rest:
-            yield self.mend(rest, more_follows=False)[0]
+        yield self.mend(b"".join([rest, *more]), more_follows=False)[0]
 
     def mend(self, lines: bytes, more_follows: bool) -> tuple[bytes, bytes]:
         """The whole rows, and the start of one whose quoted cell goes on in the next block."""

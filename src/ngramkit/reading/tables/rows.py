@@ -28,7 +28,7 @@ class Rows(Part):
         if label is None and request.label in (None, EVIDENT):
             label = columns.label(self._texts)
         self._label = label
-        self.label_column = None if label is None else columns.describe(label)
+        self.labels_from = None if label is None else columns.describe(label)
         self._totals = Totals(table.sample, self._texts[0], label)
         self.choices = [*table.notes, self._describe_text()]
         if not any(table.names):
