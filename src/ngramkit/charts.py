@@ -22,9 +22,11 @@ _COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#
 _INK, _FAINT = "#1A1A1A", "#595959"
 # Lengths are in points.
 _FONT, _LINE, _ROW_GAP, _BAR, _BAR_LENGTH = 10, 12, 4, 11, 130
-_MARGIN, _GAP, _HEADING, _TITLE, _VALUE_ROOM = 18, 6, 24, 30, 62
-_WRAP, _MOST_LINES = 36, 3  # characters and lines of an n-gram
+_MARGIN, _GAP, _HEADING, _TITLE, _VALUE_ROOM = 18, 6, 18, 30, 62
+_WRAP, _MOST_LINES = 36, 3  # characters and full lines of an n-gram or a label
 _DPI = 144
+_TITLE_STYLE: Any = {"size": _FONT + 4, "weight": "bold"}
+_LABEL: Any = {"size": _FONT + 1, "weight": "bold"}
 # Installed fonts with these in their names fill in what Matplotlib's own lacks.
 _FALLBACKS = re.compile(
     r"Noto Sans( CJK SC| Devanagari| Thai| Bengali| Tamil)?$|Noto Emoji|Symbola|Arial Unicode"
@@ -35,7 +37,8 @@ _FALLBACKS = re.compile(
 
 @dataclass(frozen=True)
 class _Panel:
-    title: str
+    label: str  # in lines
+    n: int
     colour: str
     ngrams: list[str]  # each in lines
     values: list[float]
@@ -61,31 +64,43 @@ def plot(
 ) -> "Figure":
     """Draw what `top` or `distinctive` returned, and save it if `path` names a PNG or SVG file.
 
-    `value` is the column that the bars show: by default z if there is one, or else the count.
+    `value` is the column that the bars show: by default the one that the rows are ranked by.
     """
     import matplotlib
+    import polars as pl
 
-    value = value or ("z" if "z" in frame.columns else "count")
-    if missing := {"ngram", "n", value}.difference(frame.columns):
+    if not isinstance(frame, pl.DataFrame):
+        raise TypeError(f"plot takes the Polars frame from top(), not {type(frame).__name__}")
+    if missing := {"ngram", "n", value or "count"}.difference(frame.columns):
         raise InputError(f"the frame has no column {min(missing)!r}; pass a result of top()")
+    value = value or _ranked_by(frame)
     format_ = None if path is None else chart_format(path)
     kinds = {"count": "Most frequent n-grams", "z": "Most distinctive n-grams, by z-score"}
     title = title or kinds.get(value, f"Top n-grams by {value}")
     # In SVG, text stays text, which the viewer's fonts draw.
     style: Any = {"svg.fonttype": "none", "svg.hashsalt": "ngramkit", "text.usetex": False}
+    panels, across = _panels(frame, value)
     with matplotlib.rc_context(style), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure = _draw(*_panels(frame, value), title)
+        figure = _draw(panels, across, title)
         if path is not None:
             with replacing(path) as stream:
                 figure.savefig(stream, format=format_, facecolor="white")
-    remarks = [str(one.message) for one in caught]
-    if format_ == "png" and any("Glyph" in remark for remark in remarks):
+    if format_ == "png" and any("Glyph" in str(remark.message) for remark in caught):
         warn("no font here has all the chart's characters; install Noto Sans, or draw an .svg")
-    for remark in remarks:
-        if remark.startswith("the chart"):
-            warn(remark)
     return figure
+
+
+def _ranked_by(frame: "pl.DataFrame") -> str:
+    """The column that falls within every panel. Of several, the one that `top` would rank by."""
+    figures = [column.name for column in frame if column.dtype.is_numeric()]
+    figures = [name for name in figures if name not in ("label", "n", "log_odds")]
+    figures.sort(key=lambda name: {"z": 0, "count": 2, "documents": 3}.get(name, 1))
+    panels = frame.partition_by([name for name in ("label", "n") if name in frame.columns])
+    for name in figures:
+        if all(panel[name].drop_nulls().is_sorted(descending=True) for panel in panels):
+            return name
+    return "count"
 
 
 def _panels(frame: "pl.DataFrame", value: str) -> tuple[list[_Panel], int]:
@@ -93,56 +108,63 @@ def _panels(frame: "pl.DataFrame", value: str) -> tuple[list[_Panel], int]:
     labelled, orders = "label" in frame.columns, sorted(set(frame["n"]))
     groups = frame.partition_by("label") if labelled else [frame]
     if len(groups) > _MOST_LABELS:
-        warn(f"the chart shows the {_MOST_LABELS} largest of {len(groups):,} labels")
-        groups = sorted(groups, key=lambda group: -group[value].sum())[:_MOST_LABELS]
-    panels = []
-    for number, group in enumerate(groups):
-        label = group["label"][0] if labelled else None
-        name = "" if not labelled else "(no label)" if label is None else _shown(str(label))
-        name = textwrap.wrap(name, _WRAP, max_lines=1, placeholder="…")[0] if name else ""
+        warn(f"the chart shows the first {_MOST_LABELS} of {len(groups):,} labels")
+    panels, most = [], 0
+    for number, group in enumerate(groups[:_MOST_LABELS]):
+        label = group["label"][0] if labelled else ""
+        name = "(no label)" if label is None else _wrapped(str(label))
         for n in orders:
-            rows = group.filter(group["n"] == n).head(_MOST_BARS)
-            ngrams = [_wrapped(ngram) for ngram in rows["ngram"]]
-            title = " · ".join(filter(None, (name, f"{n}-grams")))
-            colour = _COLOURS[number % len(_COLOURS)]
-            panels.append(_Panel(title, colour, ngrams, rows[value].fill_null(0).to_list()))
-    side_by_side = len(orders) if len(orders) > 1 and len(groups) > 1 else _MOST_COLUMNS
-    return panels, max(1, min(side_by_side, len(panels)))
+            rows = group.filter(group["n"] == n)
+            most, rows = max(most, len(rows)), rows.head(_MOST_BARS)
+            ngrams, values = list(map(_wrapped, rows["ngram"])), rows[value].fill_null(0).to_list()
+            panels.append(_Panel(name, n, _COLOURS[number % len(_COLOURS)], ngrams, values))
+    if most > _MOST_BARS:
+        warn(f"the chart shows the first {_MOST_BARS} n-grams of each label and order")
+    by_order = 1 < len(orders) <= _MOST_COLUMNS + 1 and len(groups) > 1
+    return panels, max(1, min(len(orders) if by_order else _MOST_COLUMNS, len(panels)))
 
 
 def _shown(text: str) -> str:
     return printable(text).replace("\ufffe", "").replace("\uffff", "")  # XML allows neither.
 
 
-def _wrapped(ngram: str) -> str:
-    lines = textwrap.wrap(_shown(ngram)[: 2 * _WRAP * _MOST_LINES], _WRAP)
-    return "\n".join(lines[:_MOST_LINES]) + "…" * (len(lines) > _MOST_LINES)
+def _wrapped(text: str) -> str:
+    """In lines. A text that is too long loses its middle, since names often differ at the end."""
+    text, half = _shown(text), _WRAP * _MOST_LINES // 2 - 1
+    return textwrap.fill(text if len(text) <= 2 * half else f"{text[:half]}…{text[-half:]}", _WRAP)
 
 
 def _draw(panels: list[_Panel], across: int, title: str) -> "Figure":
     """Everything lies on one canvas, measured in points: axes with ticks take ten times as long."""
-    canvas = _Canvas("".join([title, *(text for p in panels for text in (p.title, *p.ngrams))]))
+    canvas = _Canvas("".join([title, *(text for p in panels for text in (p.label, *p.ngrams))]))
     columns = [panels[start::across] for start in range(across)]
     text_widths = [canvas.widest([g for panel in own for g in panel.ngrams]) for own in columns]
     widths = [
-        max(text + _GAP + _BAR_LENGTH + _VALUE_ROOM, canvas.widest([p.title for p in own]) * 1.3)
+        max(
+            text + _GAP + _BAR_LENGTH + _VALUE_ROOM,
+            canvas.widest([p.label for p in own], **_LABEL) + _GAP,
+        )
         for text, own in zip(text_widths, columns, strict=True)
     ]
-    canvas.text(_MARGIN, _MARGIN + _LINE / 2, _shown(title), size=_FONT + 4, weight="bold")
+    canvas.text(_MARGIN, _MARGIN + _LINE / 2, _shown(title), **_TITLE_STYLE)
     top = _MARGIN + _TITLE
     if not panels:
         canvas.text(_MARGIN, top, "There are no n-grams.", color=_FAINT)
     for start in range(0, len(panels), across):
         row = panels[start : start + across]
+        heading = (_LINE + 2) * max(len(panel.label.splitlines()) for panel in row)
         for column, panel in enumerate(row):
-            _draw_panel(canvas, panel, _MARGIN + sum(widths[:column]), top, text_widths[column])
+            left = _MARGIN + sum(widths[:column])
+            canvas.text(left, top + heading / 2, panel.label, **_LABEL)
+            _draw_panel(canvas, panel, left, top + heading, text_widths[column])
+        top += heading
         top += _HEADING + max(sum(panel.row_heights) for panel in row) + _MARGIN
-    width = max(sum(widths), canvas.widest([title]) * 1.7) + 2 * _MARGIN
+    width = max(sum(widths), canvas.widest([title], **_TITLE_STYLE)) + 2 * _MARGIN
     return canvas.finish(width, top + _MARGIN * (not panels))
 
 
 def _draw_panel(canvas: "_Canvas", panel: _Panel, left: float, top: float, room: float) -> None:
-    canvas.text(left, top + _LINE / 2, panel.title, size=_FONT + 1, weight="bold")
+    canvas.text(left, top + _LINE / 2 + 1, f"{panel.n}-grams", color=_FAINT)
     low, high = min([0, *panel.values]), max([0, *panel.values])
     scale = _BAR_LENGTH / ((high - low) or 1)
     zero, top = left + room + _GAP - low * scale, top + _HEADING
@@ -187,11 +209,11 @@ class _Canvas:
         corners = [(start, top), (end, top), (end, bottom), (start, bottom)]
         self._bars.setdefault(colour, []).append(corners)
 
-    def widest(self, texts: list[str]) -> float:
+    def widest(self, texts: list[str], **style: Any) -> float:
         from matplotlib.font_manager import FontProperties
         from matplotlib.textpath import text_to_path
 
-        font = FontProperties(self._fonts, size=_FONT)
+        font = FontProperties(self._fonts, **{"size": _FONT, **style})
         lines = {line for text in texts for line in text.split("\n")}
         sizes = (text_to_path.get_text_width_height_descent(line, font, False) for line in lines)
         return max((size[0] for size in sizes), default=0) * 1.04  # Other fonts draw an SVG.

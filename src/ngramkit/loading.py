@@ -12,7 +12,7 @@ from ngramkit.reading.sources import source_at
 from ngramkit.storage.archive import MAGIC, read_archive
 from ngramkit.storage.atomic import StrPath
 from ngramkit.storage.saveable import Saveable
-from ngramkit.text.tokenizer import Tokenizer
+from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 
 _KINDS: dict[str, type[Saveable]] = {kind.KIND: kind for kind in (LanguageModel, NgramCounts)}
 _KENLM_MAGIC = b"mmap lm "
@@ -31,6 +31,7 @@ def load(
     It also brings back a splitter function, which no file can hold.
     `encoding` is that of an ARPA file.
     """
+    tokenizer_or(Tokenizer(), tokenizer)
     magic = b""
     if Path(path).is_file():  # What is read from a pipe would be gone.
         with Path(path).open("rb") as stream:
@@ -50,7 +51,7 @@ def load(
     if tokenizer is None:
         return loaded
     if isinstance(loaded, NgramCounts) and callable(loaded.tokenizer.split):
-        return replace(loaded, tokenizer=tokenizer)
+        return replace(loaded, tokenizer=replace(loaded.tokenizer, split=tokenizer.split))
     if not isinstance(loaded, LanguageModel):
         raise InputError(f"{path} holds {loaded.KIND}, whose tokenizer cannot be replaced")
     return loaded.with_tokenizer(tokenizer)

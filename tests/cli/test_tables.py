@@ -47,6 +47,21 @@ def test_sums_and_ratios(ngramkit):
     ]
 
 
+def test_summed_columns_may_have_any_name_or_a_number(ngramkit):
+    Path("odd.csv").write_text("text,n,count\nred shoes,1,100000\nred hats,0,200000\n")
+    result = ngramkit("count odd.csv --sum n count --ratio 2/count --sort 3 --top 1 --format text")
+    assert result.out == "red\t1\t2\t2\t1\t300000\t3.33e-06\n"
+
+
+@pytest.mark.parametrize("format_", ["csv", "jsonl"])
+def test_no_control_code_reaches_a_terminal(ngramkit, monkeypatch, format_):
+    Path("odd.csv").write_text("text,label\nred shoes,\x1b[31m\x9bred\n", "utf-8")
+    monkeypatch.setattr(sys.stdout.buffer, "isatty", lambda: True)
+    shown = ngramkit(f"count odd.csv --by label --format {format_}").out
+    assert "x1b[31m" in shown
+    assert shown.replace("\n", "").isprintable()
+
+
 def test_files_are_labels_only_when_asked(ngramkit):
     assert ngramkit("count good.txt bad.txt --top 1 --format text").out == "the\t1\t3\n"
     rows = json.loads(ngramkit("count good.txt bad.txt --distinctive --top 1 --format json").out)
@@ -70,7 +85,7 @@ def test_no_formula_reaches_a_spreadsheet(ngramkit):
         ("--stop-words bad.txt --no-accents --numbers drop", "cafe paid companies"),
         ("--symbols --numbers words --stem", "the café paid $ three compani"),
         ("--lemmas", "the café pay 3 company"),
-        ("--stemmer porter --keep-case", "The café paid 3 compani"),
+        ("--stem porter --keep-case", "The café paid 3 compani"),
         ("--splitter shlex:split", "the café paid $3 companies"),
     ],
 )
@@ -127,9 +142,12 @@ def test_a_table_from_a_pipe_and_its_one_line():
         ("count good.txt --sum Clicks", "need a table"),
         ("count good.txt --stop-words eur", "write 'eur,'"),
         ("count good.txt --stop-words mine.txt", "mine.txt: No such file"),
-        ("count good.txt --splitter absent:split", "pip install absent"),
+        ("count good.txt --splitter absent:split", "No module named 'absent'"),
         ("count good.txt --splitter math:pi", "is no function"),
-        ("count . -o good.txt", "also an input"),
+        ("count good.txt --splitter math:sqrt", "math:sqrt failed on 'The food was great'"),
+        ("count terms.csv --plot a.svg -o a.svg --format csv", "the same file"),
+        ("count terms.csv --sheet 1", "no workbook"),
+        ("count . -o terms.csv", "also an input"),
     ],
 )
 def test_a_mistake_is_one_line_and_status_2(ngramkit, line, message):

@@ -1,6 +1,7 @@
 import math
 import pickle
 import random
+import sys
 from collections import Counter, defaultdict
 
 import pandas as pd
@@ -71,12 +72,15 @@ def test_ratios_are_of_sums_and_rank_last_without_a_divisor():
     assert top.select("ngram", "Clicks/Cost / day").rows() == [
         ("shoes", 0.2), ("new", 0.03), ("hat", 1 / 90), ("wool", None),
     ]  # fmt: skip
+    assert counts.top(sys.maxsize).equals(counts.top(None))
     assert counts.top(min_count=2).rows() == [("new", 1, 3, 3, 100)]
 
 
 @pytest.mark.parametrize("table", [dict, pd.DataFrame, pl.DataFrame, pa.table])
 def test_sums_may_be_any_table_with_any_names(table):
-    top = nk.count(["a", "a b"], sums=table({"count": [1.5, None], "^.*$": [1, 2]})).top(1)
+    top = nk.count(["a", "a b"], sums=table({"count": [1.5, None], "^.*$": [1, 2]})).top(
+        1, sort="^.*$"
+    )
     assert top.to_dicts() == [{"ngram": "a", "n": 1, "count": 2, "sum of count": 1.5, "^.*$": 3}]
 
 

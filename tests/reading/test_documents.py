@@ -16,6 +16,7 @@ def folder(saved, tmp_path):
     saved(b"\x89PNG\0", "reviews/neg/photo.png")
     saved(b"\0\1\2", "reviews/neg/blob")
     saved("hidden", "reviews/.git/config")
+    saved("About these files", "reviews/README.txt")
     saved("id,stars\n1,5\n", "reviews/index.csv")
     return tmp_path / "reviews"
 
@@ -27,7 +28,11 @@ def test_a_folder_has_a_document_a_file_and_subfolders_as_labels(folder, zipped)
     docs = nk.read(folder)
     expected = [("The café was very cold.", "neg"), ("Good.\nReally.", "pos"), ("Fine", "pos")]
     assert pairs(docs) == pairs(pickle.loads(pickle.dumps(docs))) == expected
-    assert docs.left_out == {"file other than text": 2, "table among documents": 1}
+    assert docs.left_out == {
+        "file other than text": 2,
+        "file about the data": 1,
+        "table among documents": 1,
+    }
 
 
 def test_folders_as_one_labelled_set(folder):
@@ -43,10 +48,13 @@ def test_a_link_that_leads_in_a_circle(folder):
 
 def test_a_folder_of_tables(saved, tmp_path):
     saved("About these files", "README.md")
+    saved("a\nb\n", "classes.txt")
+    saved("id,target\n1,0\n", "submission.csv")
     saved("text,clicks\na b,1\n", "march.csv")
     saved("Clicks;Text\n2,5;c d\n", "april.csv")
     docs = nk.read(tmp_path)
     assert pairs(docs) == [("c d", "april"), ("a b", "march")]
+    assert docs.left_out["table without the columns"] == 1
     assert docs.numbers("clicks").rows() == [(2.5,), (1,)]
 
 
@@ -65,11 +73,18 @@ def test_tables_keep_their_own_labels_unless_told(saved):
     assert nk.read(*files, label="file").labels == ["train", "test"]
 
 
+def test_labels_come_all_from_columns_or_all_from_names(saved):
+    good = saved("text,source\na b,web\nc d,web\ne f,app\n", "good.csv")
+    bad = saved("text,source\ng h,web\ni j,web\n", "bad.csv")
+    assert nk.read(good, bad).labels == ["good"] * 3 + ["bad"] * 2
+    assert nk.read(saved("text,label\na b,x\n", "train.csv"), bad).labels == ["x", None, None]
+
+
 @pytest.mark.filterwarnings("ignore:.*not UTF-8")
 def test_the_public_sets_have_their_labels(data):
     docs = nk.read(data / "mr/rt-polarity.pos", data / "mr/rt-polarity.neg")
     assert Counter(docs.labels) == {"pos": 5331, "neg": 5331}
-    labels = Counter(nk.read(data / "phrasebank/all-data.csv").labels)
+    labels = Counter(nk.read(data / "phrasebank").labels)
     assert labels == {"neutral": 2879, "positive": 1363, "negative": 604}
 
 
@@ -94,6 +109,10 @@ def test_the_format_can_be_stated(saved):
         ("<body class=sidebar><form><p>a</p><p>b</p></form>", "a\nb"),
         ("<meta charset=windows-1251><p>привет мир".encode("cp1251"), "привет мир"),
         ("<meta charset=iso-8859-1><p>café", "café"),
+        ("<pre># coding: cp1251</pre><p>café", "# coding: cp1251\ncafé"),
+        ("<div class=sidebar><div id=content>Body</div></div>", "Body"),
+        ("<div aria-hidden=true><main>Body</main></div><div role=dialog>Cookies</div>", "Body"),
+        ("<h2><button>Why?</button></h2><button>Share</button>", "Why?"),
         ("", ""),
     ],
 )

@@ -25,7 +25,7 @@ T = nk.Tokenizer
         ({"numbers": "drop"}, "Q3 rose 3.5 to 100,000 or ٣", "q3 rose to or"),
         ({"numbers": "words"}, "3 of 21 or ٣", "three of twenty one or three"),
         ({"numbers": "words"}, "3.5, 100,000", "three point five one hundred thousand"),
-        ({"numbers": "words"}, "007 1.2.3 1234567890123456", "007 1.2.3 1234567890123456"),
+        ({"numbers": "words"}, "007 1,2 1.2.3 1234567890123456", "007 1,2 1.2.3 1234567890123456"),
         ({"numbers": "words", "language": "German"}, "1.000 3,5", "eintausend drei komma fünf"),
         ({"stop_words": "english"}, "The best new shoes aren’t here", "best new shoes"),
         ({"stop_words": True, "lowercase": False}, "The Bank OF England", "Bank England"),
@@ -33,11 +33,18 @@ T = nk.Tokenizer
         ({"stop_words": "de", "stem": True}, "Die Häuser für Kinder", "haus kind"),
         ({"stop_words": "de", "accents": False}, "für fur Größe", "große"),
         ({"stop_words": "polish"}, "ale kot", "kot"),
+        ({"stop_words": "en"}, "I'm sure they've John's", "sure john's"),
+        ({"stop_words": "fr"}, "C'est l'homme qu'il voit aujourd'hui", "homme voit aujourd'hui"),
+        ({"stop_words": "hebrew"}, "אני עם חתול", "חתול"),
+        ({"stop_words": "el"}, "και το γάτα της είναι", "γάτα"),
+        ({"stop_words": ["Co."]}, "Acme Co. rose", "acme rose"),
+        ({"stem": True, "lowercase": False}, "RUNNING iPhones Ponies", "RUN iPhon Poni"),
+        ({"lemmas": True, "lowercase": False}, "Mice Apple 5 m it's", "Mouse Apple 5 m it's"),
         ({"stem": True}, "generously running", "generous run"),
         ({"stem": "porter"}, "generously running", "gener run"),
         ({"stem": "porter", "stop_words": "en"}, "this was willing", "will"),
         ({"lemmas": True}, "I was told mice don't xyzzy", "i be tell mouse don't xyzzy"),
-        ({"lemmas": True, "language": "de"}, "Häuser gingen", "haus gehen"),
+        ({"lemmas": True, "language": "de"}, "Haus Häuser Tag gingen", "haus haus tag gehen"),
         ({"unit": "characters"}, "To be, é", "t o ␣ b e ␣ é"),
         ({"unit": "characters", "punctuation": True}, "a, b 你好", "a , ␣ b ␣ 你 好"),
         ({"unit": "characters", "numbers": "words"}, "21", "t w e n t y ␣ o n e"),
@@ -80,6 +87,37 @@ def test_a_stop_list_from_a_file(saved):
     assert T(stop_words=path).stop_words == {"eur", "mn", "café"}
 
 
+def test_a_stop_word_that_cannot_match_gets_a_remark():
+    with pytest.warns(nk.DataWarning, match="'e-mail' are several tokens"):
+        T(stop_words=["the", "3.5", "%", "e-mail"])
+
+
+def test_settings_that_mean_the_same_are_equal():
+    assert T(stop_words="english") == T(stop_words=True, language="en")
+    assert T(stop_words=[]) == T()
+    assert nk.ngrams("the end", 1, tokenizer=T(stop_words=[], trim=True)) == [("the",), ("end",)]
+
+
+def test_a_listed_ngram_can_be_looked_up_as_it_is_written():
+    texts, tokenizer = ["Costs increased by far"], T(stem=True)
+    counts, model = (
+        nk.count(texts, 2, tokenizer=tokenizer),
+        train_small(texts, 2, tokenizer=tokenizer),
+    )
+    assert counts["cost increas"] == counts["costs increase"] == 1
+    assert (
+        model.prob("by", "increas")
+        == model.prob("by", "increased")
+        == model.prob("by", ["increas"])
+    )
+
+
+def test_a_character_model_sees_the_spaces_of_a_context():
+    model = train_small(["of the of two oft"], 3, tokenizer=T(unit="characters"))
+    assert model.prob("t", "of ") == model.prob("t", [*"of␣"]) != model.prob("t", "of")
+    assert model.prob(" ", "of") == model.prob("␣", [*"of"])
+
+
 def test_removing_stop_words_makes_neighbours_and_trimming_does_not():
     text = "The Bank of England"
     assert nk.ngrams(text, (2, 3), tokenizer=T(stop_words="en")) == [("bank", "england")]
@@ -92,13 +130,20 @@ def test_trimming_tells_stop_words_from_stems():
     assert nk.ngrams("This was owned by cats", 1, tokenizer=tokenizer) == [("owned",), ("cat",)]
 
 
-@given(st.lists(st.lists(st.sampled_from("abcdefXY"), max_size=12), max_size=8))
+@given(st.lists(st.lists(st.sampled_from("abcdef7XY"), max_size=12), max_size=8))
 def test_trimmed_counts_are_those_without_a_stop_word_at_an_end(lists):
-    tokenizer = T(stop_words=["x", "y"], trim=True, lowercase=False)
+    tokenizer = T(stop_words=["x", "y"], trim=True, lowercase=False, numbers="drop")
     counts = nk.count(map(" ".join, lists), (1, 4), by=["all"] * len(lists), tokenizer=tokenizer)
     found = counter(lists, range(1, 5))
-    expected = {ngram: n for ngram, n in found.items() if (ngram[0] + ngram[-1]).islower()}
+    expected = {
+        ngram: n
+        for ngram, n in found.items()
+        if (ngram[0] + ngram[-1]).islower() and "7" not in ngram
+    }
     assert dict(counts.items()) == expected
+    assert (
+        Counter(g for own in lists for g in nk.ngrams(own, (1, 4), tokenizer=tokenizer)) == expected
+    )
     assert {tuple(row[1].split()): row[3] for row in counts.top(None).rows()} == expected
 
 
@@ -141,6 +186,13 @@ def test_a_file_names_the_splitter_and_a_pickle_keeps_it(tmp_path):
         nk.load(tmp_path / "model").score("a b/c")
 
 
+def test_saved_counts_take_their_splitter_back_and_keep_their_other_settings(tmp_path):
+    counts = nk.count(["dogs/cats"], tokenizer=T(split=at_slashes, stem=True))
+    counts.save(tmp_path / "counts")
+    assert nk.load(tmp_path / "counts", tokenizer=T(split=at_slashes))["dogs"] == 1
+    assert (nk.load(tmp_path / "counts") + counts)["dogs"] == 2
+
+
 @pytest.mark.parametrize("name", ["model.ngk", "model.arpa"])
 @pytest.mark.parametrize(
     "settings", [{"stop_words": "en", "stem": True}, {"unit": "characters", "numbers": "words"}]
@@ -158,7 +210,7 @@ def test_a_model_keeps_its_cleaning(tmp_path, name, settings):
     ("settings", "message"),
     [
         ({"stop_words": "klingon"}, "unknown language"),
-        ({"stop_words": "zu"}, "no stop list"),
+        ({"stop_words": "xh"}, "no stop list"),
         ({"stop_words": [1]}, "list of strings"),
         ({"stem": "lancaster"}, "stem must be"),
         ({"stem": "porter", "language": "de"}, "English alone"),

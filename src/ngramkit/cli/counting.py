@@ -1,5 +1,6 @@
 """`ngramkit count` and `ngramkit tokenize`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     import polars as pl
 
     from ngramkit.counting.counts import NgramCounts
-    from ngramkit.reading.documents import Documents
 
 _DEFAULT_TOP = 20
 _COUNTED = ("count", "documents")
@@ -49,7 +49,7 @@ _COUNTED = ("count", "documents")
     help="Count the texts that hold each n-gram. Default: with --by or --sum.",
 )
 @click.option(
-    "--sum", "sums", multiple=True, metavar="COLUMN", help="Add this up over an n-gram's rows."
+    "--sum", "sums", multiple=True, metavar="COLUMN...", help="Add this up over an n-gram's rows."
 )
 @click.option(
     "--ratio", "ratios", multiple=True, metavar="A/B", help="Divide two sums, as in Clicks/Impr."
@@ -86,19 +86,25 @@ def count(
     """
     from ngramkit import charts
     from ngramkit.counting.measures import sort_column
+    from ngramkit.storage.atomic import content_suffix
+    from ngramkit.storage.saveable import check_mappable
 
     if everything and top:
         raise InputError("--top and --all exclude each other; pass one")
     if distinctive and sort:
         raise InputError("--distinctive ranks by z-score; leave out --sort")
-    saving = output is not None and output.lower().endswith(".ngk")
+    saving = output is not None and content_suffix(output) == ".ngk"
+    if output is not None and saving:
+        check_mappable(output)
     if saving and format_:
         raise InputError("a .ngk file is no table; leave out --format")
     format_ = table_format(format_, None if saving else output)
     if plot:
         charts.chart_format(plot)
+        if output and Path(plot).resolve() == Path(output).resolve():
+            raise InputError("--plot and -o name the same file; choose two names")
 
-    counts, ratios = _count(source, needs_labels=distinctive, sort=sort, **counting)
+    counts, ratios, sort = _count(source, needs_labels=distinctive, sort=sort, **counting)
     if output is not None and saving:
         counts.save(output)
         if not plot:
@@ -130,17 +136,26 @@ def _count(
     decimal: str | None,
     trim: bool,
     threads: int | None,
-) -> tuple["NgramCounts", list[str]]:
-    """The counts, and the ratios by the names that their columns have there."""
+) -> tuple["NgramCounts", list[str], str | None]:
+    """The counts, and the ratios and the sort by the names that their columns have there."""
     import ngramkit as nk
+    from ngramkit.counting.measures import ratio_parts, summed_name
 
     if by and source.reading.get("label", by) != by:
         raise InputError("--by and --label name different columns; pass one")
     by = by or source.reading.get("label") or ("label" if needs_labels else None)
     tokenizer = source.tokenizer(nk.Tokenizer(), trim=trim)
     docs = source.read(label=by, decimal=decimal)
-    pairs = [_ratio_columns(docs, ratio) for ratio in ratios]
-    named = [name for pair in pairs for name in pair if name not in _COUNTED]
+
+    def measure(column: str) -> str | None:
+        """A column of the table comes before one that is counted."""
+        name = docs.column_name(column)
+        return summed_name(name) if name else column.strip() if column.strip() in _COUNTED else None
+
+    pairs = [ratio_parts(ratio, lambda part: measure(part) and part) for ratio in ratios]
+    named = [column for pair in pairs for column in pair if docs.column_name(column)]
+    if sort and docs.column_name(sort) in map(docs.column_name, (*sums, *named)):
+        sort = measure(sort)
     values = docs.numbers(*sums, *named) if sums or named else None
     if documents is None:
         documents = bool(by or sums or ratios or sort == "documents")
@@ -154,16 +169,7 @@ def _count(
         tokenizer=tokenizer,
         threads=threads,
     )
-    return counts, ["/".join(pair) for pair in pairs]
-
-
-def _ratio_columns(docs: "Documents", ratio: str) -> tuple[str, str]:
-    from ngramkit.counting.measures import ratio_parts
-
-    def find(name: str) -> str | None:
-        return name.strip() if name.strip() in _COUNTED else docs.column_name(name)
-
-    return ratio_parts(ratio, find)
+    return counts, [f"{measure(above)}/{measure(below)}" for above, below in pairs], sort
 
 
 def _label_by_label(frames: list["pl.DataFrame"], counts: "NgramCounts") -> "pl.DataFrame":

@@ -50,15 +50,15 @@ def destination(output: str | None) -> Iterator[BinaryIO]:
 
 def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | None) -> None:
     """Write frames with the same columns as one table. There is at least one, perhaps empty."""
-    parts = (
-        frame.slice(start, _ROWS_PER_WRITE)
-        for frame in frames
-        for start in range(0, len(frame) or 1, _ROWS_PER_WRITE)
-    )
     import polars as pl
 
     from ngramkit.cli import spreadsheets, tables
 
+    parts: Iterable[pl.DataFrame] = (
+        frame.slice(start, _ROWS_PER_WRITE)
+        for frame in frames
+        for start in range(0, len(frame) or 1, _ROWS_PER_WRITE)
+    )
     renderers: dict[str, Callable[[Iterable[pl.DataFrame]], Iterator[str]]] = {
         "table": tables.aligned,
         "text": tables.plain,
@@ -76,6 +76,8 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
                 pl.concat(parts).write_parquet(whole)
             stream.write(whole.getbuffer())
             return
+        if stream is sys.stdout.buffer and stream.isatty():
+            parts = map(tables.without_control_codes, parts)
         for text in renderers[format_](parts):
             stream.write(text.encode())
             if output is None:

@@ -2,8 +2,10 @@
 
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
@@ -41,7 +43,8 @@ _READING = {
     ),
     "label": _value("--label", "COLUMN", "The column of the labels; or file, or folder."),
     "header": _switch("--header/--no-header", "Whether a table has a row of column names."),
-    "sheet": _value("--sheet", "NAME", "Of a workbook. Default: the one with the most rows."),
+    "sheet": _value("--sheet", "NAME", "Of a workbook. Default: the largest."),
+    "separator": _value("--separator", "MARK", "Between the cells of a CSV file."),
     "encoding": _value("--encoding", "NAME", "Needed unless it is UTF-8, UTF-16 or Windows-1252."),
     "format": _value(
         "--input-format", "FORMAT", f"Default: as the file shows. {', '.join(_INPUT_FORMATS)}.",
@@ -123,53 +126,82 @@ class Source:
         elif "punctuation" in settings and default.split == "spaces":
             default = replace(default, split="words")
         if "stemmer" in settings:
-            settings["stem"] = settings.pop("stemmer")
+            algorithm = settings.pop("stemmer")
+            settings["stem"] = settings.get("stem", True) and algorithm
         if "split" in settings:
             settings["split"] = _splitter(settings["split"])
         if "stop_words" in settings:
-            lists = list(_stop_lists(settings["stop_words"]))
+            lists = list(_stop_lists(settings["stop_words"], settings.get("split", default.split)))
             settings["stop_words"] = frozenset().union(*(one.stop_list for one in lists))
             if languages := [one.language for one in lists if one.language]:
                 settings.setdefault("language", languages[0])
         return replace(default, **settings)
 
 
-def _stop_lists(given: tuple[str, ...]) -> Iterator["Tokenizer"]:
+def _stop_lists(given: tuple[str, ...], split: Any) -> Iterator["Tokenizer"]:
     from ngramkit.text.tokenizer import Tokenizer
 
     for name in given:
-        if Path(name).is_file() or ("," not in name and not name.replace("-", "").isalpha()):
-            yield Tokenizer(stop_words=Path(name))
+        if Path(name).is_file() or ("," not in name and re.search(r"[./\\]", name)):
+            yield Tokenizer(stop_words=Path(name), split=split)
         elif "," in name:
-            yield Tokenizer(stop_words=name.split(","))
+            yield Tokenizer(stop_words=name.split(","), split=split)
         else:
             try:
                 yield Tokenizer(stop_words=name)
-            except InputError as error:
-                raise InputError(f"{error}. For that one word, write '{name},'") from None
+            except InputError:
+                raise InputError(
+                    f"--stop-words {name} is no file, nor a language with a stop list; "
+                    f"for that one word, write '{name},'"
+                ) from None
 
 
 def _splitter(name: str) -> Callable[[str], list[str]]:
-    try:
-        if name.lower().endswith(".model"):
-            from sentencepiece import SentencePieceProcessor
-
-            splitter = SentencePieceProcessor(model_proto=Path(name).read_bytes()).encode_as_pieces
-        else:
-            sys.path.append("")  # for the user's own module
+    splitter = _sentencepiece(name) if name.lower().endswith(".model") else None
+    if ":" in name and not splitter:
+        sys.path.append("")  # for the user's own module
+        try:
             splitter = pkgutil.resolve_name(name)
-    except ImportError as error:
-        raise InputError(f"cannot load {name}: {error}; try pip install {error.name}") from None
-    except (AttributeError, RuntimeError, ValueError):
-        splitter = None
+        except (AttributeError, ImportError, ValueError) as error:
+            raise InputError(f"cannot load {name}: {error}; check that it is installed") from None
     if not callable(splitter):
         raise InputError(f"{name} is no function such as jieba:lcut, nor a SentencePiece model")
-    function: Callable[[str], list[str]] = splitter
-    return function
+
+    @wraps(splitter)
+    def split(sentence: str) -> list[str]:
+        try:
+            return splitter(sentence)
+        except Exception as error:
+            raise InputError(f"{name} failed on {sentence[:40]!r}: {error!r}") from error
+
+    return split
+
+
+def _sentencepiece(path: str) -> Callable[[str], list[str]] | None:
+    try:
+        from sentencepiece import SentencePieceProcessor
+    except ImportError:
+        raise InputError(f"{path} needs SentencePiece; run: pip install sentencepiece") from None
+    with suppress(RuntimeError):
+        processor = SentencePieceProcessor(model_proto=Path(path).read_bytes())
+        pieces: Callable[[str], list[str]] = processor.encode_as_pieces
+        return pieces
+    return None
 
 
 class TextCommand(click.Command):
-    """Shows its options in sections, since they are many."""
+    """Shows its many options in sections, and reads `--sum A B` and `--stem porter` as meant."""
+
+    def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
+        spelled_out: list[str] = []
+        for argument in arguments:
+            if not argument.startswith("-") and not os.path.lexists(argument):
+                if spelled_out[-2:-1] == ["--sum"]:
+                    spelled_out.append("--sum")
+                elif spelled_out[-1:] == ["--stem"] and argument in ("porter", "snowball"):
+                    spelled_out.append("--stemmer")
+            spelled_out.append(argument)
+        return super().parse_args(context, spelled_out)
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
         titles = dict.fromkeys(_READING, "Reading") | dict.fromkeys(_TOKENIZING, "Tokens")

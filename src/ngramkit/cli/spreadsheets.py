@@ -17,7 +17,9 @@ def separated(parts: Iterable[pl.DataFrame], separator: str) -> Iterator[str]:
     for number, part in enumerate(parts):
         names = _inert(pl.Series(part.columns))
         cells = (_inert(column) if column.dtype == pl.String else column for column in part)
-        inert = pl.DataFrame(column.alias(name) for column, name in zip(cells, names, strict=True))
+        inert = pl.DataFrame(
+            [column.alias(name) for column, name in zip(cells, names, strict=True)]
+        )
         yield inert.write_csv(include_header=number == 0, separator=separator)
 
 

@@ -40,16 +40,24 @@ def _lines(cells: list[pl.Expr], separator: str) -> str:
     return str(pl.select((pl.concat_str(cells, separator=separator) + "\n").str.join()).item())
 
 
+def without_control_codes(frame: pl.DataFrame) -> pl.DataFrame:
+    cells = (_printable(column) if column.dtype == pl.String else column for column in frame)
+    return pl.DataFrame([column.alias(printable(column.name)) for column in cells])
+
+
 def _cells(column: pl.Series) -> pl.Series:
-    if column.dtype.is_float():
-        places = 2 if (column.round(2) == column).all() else 4
-        shown = ("" if value is None else f"{value:.{places}f}" for value in column)
-        return pl.Series(shown, dtype=pl.String)
-    text = column.cast(str).fill_null("")
+    if not column.dtype.is_float():
+        return _printable(column.cast(str).fill_null(""))
+    usual = ".2f" if (column.round(2) == column).all() else ".4f"
+    shown = ("" if v is None else format(v, ".2e" if 0 < abs(v) < 1e-3 else usual) for v in column)
+    return pl.Series(shown, dtype=pl.String)
+
+
+def _printable(text: pl.Series) -> pl.Series:
     unusual = text.str.contains(r"[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]").arg_true()
-    if len(unusual):
-        text.scatter(unusual, [printable(cell) for cell in text.gather(unusual)])
-    return text
+    if len(unusual) == 0:
+        return text
+    return text.clone().scatter(unusual, [printable(cell) for cell in text.gather(unusual)])
 
 
 def _display_widths(text: pl.Series) -> pl.Series:

@@ -60,7 +60,7 @@ def count(
     totals, tallies = {n: counts[n - 1] for n in wanted}, tallier.result() if tallier else {}
     del tallier
     if tokenizer.trim:
-        _trim(index, totals, tokenizer.trimmed(vocabulary.strings()))
+        _trim(index, totals, *tokenizer.trimmed(vocabulary.strings()))
         for order, rows in tallies.items():
             tallies[order] = rows.take(np.flatnonzero(totals[order][rows.slots]))
     return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
@@ -83,10 +83,13 @@ def _labels(
     return labels, numbers
 
 
-def _trim(index: NgramIndex, totals: Mapping[int, U32], is_stop_word: Flags) -> None:
-    """Zero the counts of the n-grams that begin or end with a stop word."""
-    bounds = np.arange(index.slots(1) + 1)  # of the slots under each first token
+def _trim(index: NgramIndex, totals: Mapping[int, U32], at_ends: Flags, anywhere: Flags) -> None:
+    """Zero the counts of the n-grams that hold a token where its flag bars it."""
+    barred = at_ends  # for each slot: whether that holds for all n-grams that start so
     for n, level in enumerate(index.levels, 1):
+        tokens = index.tokens(n)
+        barred = barred | anywhere[tokens]
         if n in totals:
-            totals[n][np.repeat(is_stop_word, np.diff(bounds)) | is_stop_word[index.tokens(n)]] = 0
-        bounds = level[bounds, -1]
+            totals[n][barred | at_ends[tokens]] = 0
+        if n < index.order:
+            barred = np.repeat(barred, np.diff(level[:, -1]))

@@ -3,13 +3,14 @@
 import math
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.counting.index import ABSENT, NgramIndex
+from ngramkit.counting.index import ABSENT, MAX_SLOTS, NgramIndex
 from ngramkit.counting.labels import Label, number_labels
 from ngramkit.counting.measures import LogOdds, Measure, Sums, measures, sort_column
 from ngramkit.counting.rebuild import Selection, rebuild
@@ -151,10 +152,11 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         if len({(part._has_documents, *part._sums) for part in parts}) > 1:
             raise InputError("cannot add counts with different columns; pass all the same options")
         # A part without words may have been meant as token lists or as strings.
-        tokenizers = {part.tokenizer for part in parts if len(part._vocabulary) > len(RESERVED)}
-        if len(tokenizers) > 1:
+        tokenizers = [part.tokenizer for part in parts if len(part._vocabulary) > len(RESERVED)]
+        # By their settings, since a splitter from a file or another process is another object.
+        if any(one.to_settings() != tokenizers[0].to_settings() for one in tokenizers):
             raise InputError("cannot add counts made with different tokenizers; use one for all")
-        return _merged(parts, tokenizers.pop() if tokenizers else parts[0].tokenizer)
+        return _merged(parts, tokenizers[-1] if tokenizers else parts[0].tokenizer)
 
     def __add__(self, other: "NgramCounts") -> "NgramCounts":
         return self.merge([self, other]) if isinstance(other, NgramCounts) else NotImplemented
@@ -191,6 +193,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
 
         if k is not None and (not isinstance(k, Integral) or k < 0):
             raise InputError(f"k must be a whole number of 0 or more, or None for all, not {k!r}")
+        k = None if k is None or k >= MAX_SLOTS else k
         ranking = Ranking(k, sort, max(min_count, 1), self.labels, above_zero=sort == "z")
         found = {n: ranking.candidates(self._rows(n), own) for n, own in columns.items()}
         return ranking.frame(found, self._index, self._vocabulary, self.tokenizer.joiner)
@@ -211,10 +214,11 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         return chosen
 
     def _locate(self, ngram: Text) -> tuple[int, int]:
-        tokens = self.tokenizer.split_ngram(ngram) if isinstance(ngram, str) else list(ngram)
+        known = partial(self._vocabulary.id, missing=STOP)
+        tokens = self.tokenizer.split_ngram(ngram, known) if isinstance(ngram, str) else list(ngram)
         if len(tokens) not in self._totals:
             return 0, ABSENT
-        return len(tokens), self._index.slot([self._vocabulary.id(token, STOP) for token in tokens])
+        return len(tokens), self._index.slot(list(map(known, tokens)))
 
     def to_archive(self) -> Archive:
         arrays = self._vocabulary.to_arrays() | self._index.to_arrays()

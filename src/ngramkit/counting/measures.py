@@ -33,10 +33,12 @@ def values_to_sum(table: Any, texts: int) -> tuple[Sums, F64]:
         values[:, at] = column = np.where(np.isnan(column), 0, column)
         exact = (d for d in range(_MOST_DECIMALS + 1) if np.array_equal(column.round(d), column))
         fits = np.abs(column).sum() < 2**53
-        sums[f"sum of {name}" if name in _OWN_COLUMNS else str(name)] = (
-            next(exact, None) if fits else None
-        )
+        sums[summed_name(name)] = next(exact, None) if fits else None
     return sums, values
+
+
+def summed_name(name: str) -> str:
+    return f"sum of {name}" if name in _OWN_COLUMNS else str(name)
 
 
 def _floats(name: str, column: Any) -> F64:

@@ -64,7 +64,9 @@ class Ranking:
 
         # The users' columns stay out of expressions, where a name could be taken for a pattern.
         tokens = {f"token{column}": ids for column, ids in enumerate(rows.T)}
-        keys = pl.DataFrame({"label": frame["label"], "score": -frame[self.sort], **tokens})
+        keys = pl.DataFrame(
+            {"label": frame["label"], "score": -frame[self.sort].alias("score"), **tokens}
+        )
         keys = keys.with_row_index().sort("label", "score", *tokens, nulls_last=True)
         if self.k is not None:
             keys = keys.filter(pl.int_range(pl.len()).over("label") < self.k)

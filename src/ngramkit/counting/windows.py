@@ -46,5 +46,5 @@ def ngrams(text: Text, n: Orders, *, tokenizer: Tokenizer | None = None) -> list
     if not tokenizer.trim:
         return found
     tokens = [token for tokens in sentences for token in tokens]
-    stop_words = set(compress(tokens, tokenizer.trimmed(tokens)))
-    return [ngram for ngram in found if ngram[0] not in stop_words and ngram[-1] not in stop_words]
+    at_ends, anywhere = (set(compress(tokens, flags)) for flags in tokenizer.trimmed(tokens))
+    return [g for g in found if at_ends.isdisjoint((g[0], g[-1])) and anywhere.isdisjoint(g)]

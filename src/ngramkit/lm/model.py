@@ -203,14 +203,18 @@ class LanguageModel(Saveable):
     def _tokens_of_word(self, word: str) -> list[str]:
         if not isinstance(word, str):
             raise TypeError(f"expected a word as str, not {type(word).__name__}")
-        listed = self._vocabulary.id(word, STOP) != STOP
-        return [word] if listed else self._tokenizer(word)
+        return [word] if self._is_token(word) else self._tokenizer.split_ngram(word, self._is_token)
+
+    def _is_token(self, word: str) -> bool:
+        return self._vocabulary.id(word, STOP) != STOP
 
     def _tokens_with_markers(self, text: str) -> list[str]:
         parts = [text] if self._tokenizer.split == "spaces" else _MARKER.split(text)
         tokens: list[str] = []
         for part in parts:
             sentences = [[part]] if _MARKER.fullmatch(part) else self._tokenizer.sentences(part)
+            if len(sentences) <= 1 and not _MARKER.fullmatch(part) and self._tokenizer.cleans:
+                sentences = [self._tokenizer.split_ngram(part, self._is_token)]
             if len(sentences) > 1:
                 tokens = ["<s>"]
             tokens += sentences[-1] if sentences else []

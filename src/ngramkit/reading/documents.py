@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -17,7 +18,16 @@ from ngramkit.reading.decoding import check_encoding
 from ngramkit.reading.findings import Findings
 from ngramkit.reading.folders import Entry, folder_entries, folder_parts, short_names, zip_entries
 from ngramkit.reading.formats import open_part
-from ngramkit.reading.parts import BY_FILE, BY_FOLDER, Column, Format, Lines, Part, Request
+from ngramkit.reading.parts import (
+    BY_FILE,
+    BY_FOLDER,
+    Column,
+    Format,
+    Lines,
+    Part,
+    Request,
+    settle_labels,
+)
 from ngramkit.reading.sources import STDIN, Pipe, Source, source_at
 from ngramkit.runtime.arrays import U32
 from ngramkit.runtime.terminal import printable
@@ -36,6 +46,7 @@ def read(
     format: Format | None = None,
     header: bool | None = None,
     sheet: Column | None = None,
+    separator: str | None = None,
     decimal: str | None = None,
 ) -> "Documents":
     """The texts of files, folders or data frames, for any function that takes `texts`.
@@ -48,11 +59,12 @@ def read(
     encoding: needed unless it is UTF-8, UTF-16 or Windows-1252.
     format: "csv", "tsv", "excel", "json", "jsonl", "parquet", "html", "lines" or "document".
     header: whether a table has a row of column names.
-    sheet: of a workbook; by default the one with the most rows.
+    sheet: of a workbook; by default the largest.
+    separator: between the cells of a CSV file.
     decimal: "." or ",", for `Documents.numbers`.
     """
     texts = () if text is None else tuple(text) if isinstance(text, list | tuple) else (text,)
-    request = Request(texts, label, encoding, format, header, sheet, decimal)
+    request = Request(texts, label, encoding, format, header, sheet, separator, decimal)
     _check(request)
     return Documents(inputs, request)
 
@@ -61,6 +73,8 @@ def _check(request: Request) -> None:
     check_encoding(request.encoding)
     if request.format not in (None, *get_args(Format)):
         raise InputError(f"unknown format {request.format!r}; use {', '.join(get_args(Format))}")
+    if request.separator is not None and not re.fullmatch(r"[\t !#-~]", request.separator):
+        raise InputError(f"the separator is one ASCII character, not {request.separator!r}")
     if request.decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark is '.' or ',', not {request.decimal!r}")
 
@@ -80,6 +94,7 @@ class Documents:
         named = len(inputs) > 1 or request.label in (BY_FILE, BY_FOLDER)
         for one, name in zip(inputs, short_names(names), strict=True):
             self._parts += self._open(one, name if named and _is_path(one) else None)
+        settle_labels(self._parts)
         if request.label is not None:
             self._require_labels()
 

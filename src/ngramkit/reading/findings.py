@@ -80,5 +80,5 @@ class Findings:
 
 def plural(count: int, thing: str) -> str:
     """`2 rows without text`"""
-    many = re.sub(r"\b(row|line|document|file|table|header|column)\b", r"\1s", thing, count=1)
+    many = re.sub(r"\b(row|line|document|file|table|header|record)\b", r"\1s", thing, count=1)
     return f"{count:,} {thing if count == 1 else many}"

@@ -1,6 +1,7 @@
 """Folders and zip files: which of their files are read, and which names become labels."""
 
 import os
+import re
 from collections import Counter
 from itertools import groupby, takewhile
 from pathlib import Path, PurePath, PurePosixPath
@@ -8,14 +9,25 @@ from typing import NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from ngramkit.errors import InputError
-from ngramkit.reading.formats import TABLES, is_foreign, named_format, no_columns, open_part
-from ngramkit.reading.parts import BY_FILE, Format, Part, Request, WholeFiles
+from ngramkit.reading.formats import (
+    TABLES,
+    is_foreign,
+    is_unnamed_table,
+    named_format,
+    no_columns,
+    open_part,
+)
+from ngramkit.reading.parts import BY_FILE, ColumnError, Format, Part, Request, WholeFiles
 from ngramkit.reading.sources import Member, Source
 from ngramkit.storage.atomic import COMPRESSED_SUFFIXES
 
 Entry = tuple[PurePath, Source]  # a file, and its path within the folder
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+_NOTES = re.compile(
+    r"(?i)([^/]*[._-])?(readme|licen[cs]e|copying)([._-][^/]*)?|dataset-metadata.json"
+)
+_MOST_NOTES = 3  # documents that may lie beside tables
 
 
 class _File(NamedTuple):
@@ -83,22 +95,37 @@ def folder_parts(
     elif request.label == BY_FILE or (of_tables and len(chosen) > 1 and not any(labels)):
         labels, named_by = [*short_names([file.source.name for file in chosen])], "file names"
     parts: list[Part] = []
+    unread: list[ColumnError] = []
     for name, group in groupby(zip(labels, chosen, strict=True), lambda pair: pair[0]):
         files = [(file.source, file.format) for _, file in group]
-        own: list[Part] = [WholeFiles(files, request.encoding)]
-        if of_tables or request.format == "lines":
-            own = [open_part(source, request) for source, _ in files]
-        parts += [part.labelled(name, named_by) for part in own]
+        if not of_tables and request.format != "lines":
+            parts.append(WholeFiles(files, request.encoding).labelled(name, named_by))
+            continue
+        for source, _ in files:
+            try:
+                parts.append(open_part(source, request).labelled(name, named_by))
+            except ColumnError as error:
+                unread.append(error)
+    if not parts:
+        raise unread[0]
+    left_out["table without the columns"] += len(unread)
     return parts, [file.source for file in chosen]
 
 
 def _chosen(entries: list[Entry], request: Request, left_out: Counter[str]) -> list[_File]:
-    """The documents or the tables, whichever are more: the others are notes beside the data."""
+    """The documents or the tables, whichever are the data: the others are notes beside it."""
     files = [_File(*entry, kind) for entry in entries if (kind := _kind(*entry, request))]
+    left_out["file other than text"] += len(entries) - len(files)
+    if data := [file for file in files if not _NOTES.fullmatch(file.path.as_posix())]:
+        left_out["file about the data"] += len(files) - len(data)
+        files = data
+    if len(files) == 1 and not request.format and is_unnamed_table(files[0].source, request):
+        return [files[0]._replace(format="csv")]
     tables = [file for file in files if file.format in TABLES]
     documents = [file for file in files if file.format not in TABLES]
-    left_out["file other than text"] += len(entries) - len(files)
-    if tables and (request.names_columns or len(tables) >= len(documents)):
+    of_tables, of_documents = (sum(f.source.size() for f in own) for own in (tables, documents))
+    few_documents = len(documents) <= _MOST_NOTES + len(tables) and of_documents <= of_tables
+    if tables and (request.names_columns or few_documents):
         left_out["document among tables"] += len(documents)
         return tables
     left_out["table among documents"] += len(tables)

@@ -44,13 +44,9 @@ def is_foreign(name: str) -> bool:
 def open_part(source: Source, request: Request) -> Part:
     format_ = request.format or _format_of(source, request)
     if format_ in (None, "lines") and not request.names_columns:
-        if format_ is None and _may_be_table(source, request):
-            from ngramkit.reading.tables.delimited import is_evident_table
-
-            format_ = "csv" if is_evident_table(source, request) else None
-        if format_ != "csv":
+        if format_ or not is_unnamed_table(source, request):
             return Lines(source, request.encoding)
-    if format_ in ("lines", "document", "html"):
+    elif format_ in ("lines", "document", "html"):
         if request.names_columns:
             raise no_columns(source.name)
         return WholeFiles([(source.repeatable(), format_)], request.encoding)
@@ -90,6 +86,14 @@ def _format_of(source: Source, request: Request) -> Format | None:
         if b"".join(start[:200].split()).startswith(b'[{"'):
             return "json"
     return None
+
+
+def is_unnamed_table(source: Source, request: Request) -> bool:
+    if not _may_be_table(source, request):
+        return False
+    from ngramkit.reading.tables.sniffing import is_evident_table
+
+    return is_evident_table(source, request)
 
 
 def _may_be_table(source: Source, request: Request) -> bool:

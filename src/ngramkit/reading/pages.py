@@ -1,5 +1,7 @@
 """The main text of an HTML page, a block a line."""
 
+import re
+
 from charset_normalizer.utils import any_specified_encoding
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -8,15 +10,17 @@ from ngramkit.reading.lines import read_text
 from ngramkit.reading.sources import Source
 
 _UNSEEN = """
-    script, style, noscript, template, svg, iframe, button, select, textarea, dialog, rt, [hidden],
-    [aria-hidden=true], [style*="display:none" i], [style*="display: none" i]
+    script, style, noscript, template, svg, iframe, select, textarea, dialog, rt, [hidden],
+    button:not(:is(h1, h2, h3, h4, h5, h6) > *), [role=dialog], [aria-hidden=true],
+    [style*="display:none" i], [style*="display: none" i]
 """
 _MAIN = "main, [role=main]"
 _FRAME_ROLES = ("banner", "navigation", "contentinfo", "complementary", "search")
 # Pages older than HTML5 name their parts by id or class.
 _FRAME_NAMES = """
-    header site-header masthead nav navbar navigation menu main-menu breadcrumb breadcrumbs
-    sidebar footer site-footer cookie-banner cookie-notice skip-link
+    header site-header page-header masthead nav navbar navigation top-nav main-nav menu main-menu
+    breadcrumb breadcrumbs sidebar footer site-footer page-footer cookie-banner cookie-notice
+    skip-link
 """
 _FRAME = ", ".join(
     ["header", "nav", "aside", "footer"]
@@ -33,7 +37,7 @@ _DETECTED = ("ascii", "cp1252", "latin_1", "utf_8", "utf_16")
 
 
 def read_page(source: Source, encoding: str | None, guessed: Guessed) -> str:
-    declared = any_specified_encoding(source.head())
+    declared = any_specified_encoding(b"".join(re.findall(rb"(?i)<meta\s[^>]*>", source.head())))
     encoding = encoding or (None if declared in _DETECTED else declared)
     return main_text(read_text(source, encoding, guessed))
 
@@ -42,7 +46,7 @@ def main_text(html: str) -> str:
     body = LexborHTMLParser(html).body
     if body is None:
         return ""
-    _remove(body, body.css(_UNSEEN))
+    _remove(body, [part for part in body.css(_UNSEEN) if not part.css_first(_MAIN)])
     root = body.css_first(_MAIN) or body
     _remove(root, [part for part in root.css(_FRAME) if not _holds_content(part)])
     for code in root.css("pre"):
@@ -62,7 +66,7 @@ def _holds_content(part: LexborNode) -> bool:
         while above is not None and above.tag not in ("article", "main", "section"):
             above = above.parent
         return above is not None
-    return part.tag == "div" and part.css_first("article h1") is not None
+    return part.tag == "div" and part.css_first("article h1, #content, #main") is not None
 
 
 def _remove(root: LexborNode, parts: list[LexborNode]) -> None:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal, NamedTuple, Self
 
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, Batch
@@ -29,17 +29,31 @@ class Request:
     format: Format | None = None
     header: bool | None = None
     sheet: Column | None = None
+    separator: str | None = None
     decimal: str | None = None
 
     @property
     def names_columns(self) -> bool:
         named = self.label not in (None, EVIDENT, BY_FILE, BY_FOLDER)
-        return named or bool(self.text) or self.header is not None
+        return named or bool(self.text or self.separator) or self.header is not None
+
+
+class ColumnError(InputError):
+    """A table lacks a column that is needed, or it is unclear which one is meant."""
+
+
+class OwnLabels(NamedTuple):
+    """A table's column of labels."""
+
+    column: str  # in words
+    sure: bool  # False if it only looks like one
+    varied: bool
 
 
 class Part(ABC):
+    own_labels: OwnLabels | None = None
     label: str | None = None  # of all its texts, unless they have their own
-    labels_from: str | None = None  # in words; None if there are none
+    named_by = ""  # where `label` comes from, in words
     choices: Sequence[str] = ()  # what was decided about it, in words
 
     @abstractmethod
@@ -47,10 +61,12 @@ class Part(ABC):
         """Its texts. What is read and left out is added to the findings, and so are labels."""
 
     def labelled(self, label: str | None, origin: str) -> Self:
-        """Give it the name of its file or folder, if its texts have no labels of their own."""
-        if label and not self.labels_from:
-            self.label, self.labels_from = label, origin
+        self.label, self.named_by = label, origin
         return self
+
+    @property
+    def labels_from(self) -> str | None:
+        return self.own_labels.column if self.own_labels else self.named_by if self.label else None
 
     def column_name(self, column: Column) -> str | None:
         return None
@@ -59,6 +75,20 @@ class Part(ABC):
         return InputError(
             "there are no labels; they come from a column, subfolders or several files"
         )
+
+
+def settle_labels(parts: list[Part]) -> None:
+    """Take all labels from the tables' columns or all from names, never some from each."""
+    own = [part.own_labels for part in parts if part.own_labels]
+    alike = len(own) == len(parts) and len({one.column.casefold() for one in own}) == 1
+    trusted = {one.column.casefold() for one in own if one.sure}
+    if (alike and all(one.varied for one in own)) or not (trusted or any(p.label for p in parts)):
+        trusted = {one.column.casefold() for one in own}
+    for part in parts:
+        if trusted:
+            part.label = None
+        if part.own_labels and part.own_labels.column.casefold() not in trusted:
+            part.own_labels = None
 
 
 class Lines(Part):

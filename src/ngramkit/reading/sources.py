@@ -52,6 +52,9 @@ class Source:
                     raise
                 raise self.damaged(error) from error
 
+    def size(self) -> int:
+        return Path(self.path).stat().st_size
+
     def repeatable(self) -> "Source":
         return self
 
@@ -115,6 +118,9 @@ class Member(Source):
 
     archive: ZipFile
     member: str
+
+    def size(self) -> int:
+        return self.archive.getinfo(self.member).file_size
 
     def _open(self, stack: ExitStack) -> tuple[IO[bytes], int | None]:
         if self.archive.getinfo(self.member).flag_bits & 1:

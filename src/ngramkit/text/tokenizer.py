@@ -1,5 +1,6 @@
 """The tokenizer: text to tokens."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -72,20 +73,31 @@ class Tokenizer(Settings):
         return self.unit == "sentences" or callable(self.split)
 
     @property
+    def cleans(self) -> bool:
+        """Whether it does more to words than find them and fold their case."""
+        return self._replacer is not None
+
+    @property
     def joiner(self) -> str:
         """What stands between the tokens of an n-gram that is written out."""
         return {"words": " ", "sentences": " | "}.get(self.unit, "")
 
-    def split_ngram(self, ngram: str) -> list[str]:
+    def split_ngram(self, ngram: str, is_token: Callable[[str], object]) -> list[str]:
         """The tokens of an n-gram that a user typed, or that was written out with `joiner`."""
-        if self.unit == "sentences":
-            return self(ngram.replace(self.joiner, "\n"))
-        return self(ngram) if self.joiner else characters(self.spell(ngram))
+        if not self.joiner:
+            return characters(self.spell(ngram))
+        # A second cleaning could change what is clean already: "increas" stems to "increa".
+        if self._replacer and all(map(is_token, tokens := ngram.split(self.joiner))):
+            return tokens
+        return self(ngram.replace(self.joiner, "\n") if self.unit == "sentences" else ngram)
 
-    def trimmed(self, tokens: list[str]) -> Flags:
-        """Which tokens no n-gram may begin or end with."""
-        stops = self._cleaner.stop_words if self.trim else frozenset()
-        return np.fromiter(map(stops.__contains__, map(str.lower, tokens)), bool, len(tokens))
+    def trimmed(self, tokens: list[str]) -> tuple[Flags, Flags]:
+        """Which tokens no n-gram may begin or end with, and which it may not hold at all."""
+        stop_words, numbers = (
+            np.fromiter(map(holds, tokens), bool, len(tokens))
+            for holds in (self._cleaner.is_stop_word, self._cleaner.is_dropped_number)
+        )
+        return stop_words, numbers
 
     def rewrite_one(self, text: str) -> str:
         """The text as pretokenized text: spaces between tokens, a sentence a line."""
@@ -138,9 +150,9 @@ class Tokenizer(Settings):
         """None if the scanner's words are the tokens."""
         if self.changed().keys() <= _SCANNER_SETTINGS and not callable(self.split):
             return None
-        clean, for_words = self._cleaner, SEVERAL if self.numbers == "words" else ONE
+        for_words = SEVERAL if self.numbers == "words" else ONE
         return Replacer(
-            lambda words: clean(self.spell_all(words).split("\n")[:-1]),
+            self._cleaner,
             {"characters": GAP, "letters": SENTENCE_END}.get(self.unit, for_words),
             keep_empty=self.split == "spaces" and self.unit in ("words", "characters"),
         )

@@ -73,6 +73,9 @@ def test_a_table_is_recognised_under_any_name(saved, form):
         ["\tThe first line,", "\tand the second,", "\tand the third,"],
         ["Good morning to you\tGuten Morgen", "Good night to you\tGute Nacht, ihr"],
         ["x = f(a,b);", "y = g(a,b);", "z = h(c,d);"],
+        ["news,sports,weather", "cats,dogs", "food,travel,art"],
+        ["time,money,love", "cats,dogs,birds", "red,green,blue"],
+        ["HAMLET\tTo be or not", "HAMLET\tThat is the question", "Exit", "HAMLET\tWhether it is"],
         ["text, message and label", "another line", "a third"],
     ],
 )
@@ -87,6 +90,34 @@ def test_one_column(saved, header, quoted):
     body = as_csv([text] for text in texts) if quoted else "\n".join(texts)
     docs = nk.read(saved(header + body, "one.csv"))
     assert (list(docs), docs.labels) == (texts, None)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Lovely place", "Paid 1,200 for it all", "Over 2,000 people came here"],
+        ["shoes", "boots", "shoes, red", "boots, red", "hats, red"],
+    ],
+)
+def test_one_column_whose_commas_line_up(saved, texts):
+    assert list(nk.read(saved("\n".join(["keyword", *texts]), "one.csv"))) == texts
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "texts"),
+    [
+        (
+            "1,Toy Story two,Fun|Kids\n2,The old men here,Fun|Love\n",
+            {},
+            ["Toy Story two", "The old men here"],
+        ),
+        ("pos,Fun &amp; more\nneg,Bad &amp; sad\n", {}, ["Fun &amp; more", "Bad &amp; sad"]),
+        ("label\ttext\n1\ta\tfrom R\n2\tb\tas well\n", {}, ["from R", "as well"]),
+        ("pos~a, b\nneg~c, d\n", {"separator": "~"}, ["a, b", "c, d"]),
+    ],
+)
+def test_the_separator_is_the_one_that_gives_regular_columns(saved, content, options, texts):
+    assert list(nk.read(saved(content, "a.csv"), **options)) == texts
 
 
 def test_commas_in_an_unquoted_last_column_are_text(saved):

@@ -32,6 +32,13 @@ WRITERS = {
     "lines.txt": lambda path: path.write_text(LINES),
     "array.jsonl": lambda path: path.write_text(json.dumps(RECORDS, indent=1)),
     "wrapped.json": lambda path: path.write_text(json.dumps({"n": 6, "r": {"items": RECORDS}})),
+    "grid.json": lambda path: path.write_text(
+        json.dumps({"range": "A1", "values": [[*FRAME], *FRAME.values.tolist()]})
+    ),
+    "named.json": lambda path: FRAME.set_axis([*"abcdef"]).to_json(path),
+    "beside.json": lambda path: path.write_text(
+        json.dumps({"data": RECORDS, "users": [{"name": "A B"}] * 9})
+    ),
     "lists.json": lambda path: path.write_text(json.dumps(FRAME.to_dict("list"))),
     **{
         f"{orient}.json": lambda path, orient=orient: FRAME.to_json(path, orient=orient)
@@ -57,6 +64,9 @@ def test_every_format_gives_the_same_rows(tmp_path, name):
         pl.from_pandas,
         lambda frame: pl.from_pandas(frame).lazy(),
         pa.table,
+        lambda frame: frame.set_index("review"),
+        lambda frame: frame.assign(review=frame["review"].str.split()),
+        lambda frame: pl.from_pandas(frame).cast({"review": pl.Binary}),
     ],
 )
 def test_data_frames(convert):
@@ -82,8 +92,41 @@ def test_json_as_programs_write_it(saved, sound_lines):
     assert sum(docs.left_out.values()) == 3
 
 
-def test_a_list_of_strings(saved):
-    assert list(nk.read(saved('["a b", "c"]', "a.json"))) == ["a b", "c"]
+@pytest.mark.parametrize(
+    ("value", "labels"),
+    [
+        (["a b", "c d"], None),
+        ({"source": "x", "texts": ["a b", "c d"]}, None),
+        ({"id0": "a b", "id1": "c d"}, None),
+        ({"message": "ok", "data": [{"text": "a b"}, {"text": "c d"}]}, None),
+        ({"good": ["a b"], "bad": ["c d"]}, ["good", "bad"]),
+        ({"train": [{"text": "a b"}], "test": [{"text": "c d"}]}, ["train", "test"]),
+    ],
+)
+def test_shapes_of_json(saved, value, labels):
+    docs = nk.read(saved(json.dumps(value), "a.json"))
+    assert (list(docs), docs.labels) == (["a b", "c d"], labels)
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+def test_a_single_record_is_not_its_inner_list(saved, name):
+    record = {"text": "a b c", "entities": [{"name": "x y"}, {"name": "z"}]}
+    assert list(nk.read(saved(json.dumps(record), name))) == ["a b c"]
+
+
+def test_keys_that_are_data(saved):
+    lines = (json.dumps({"text": "a b", "votes": {f"u{n}": 1}}) for n in range(1500))
+    assert len(nk.read(saved("\n".join(lines), "a.jsonl"))) == 1500
+
+
+def test_lists_of_messages_and_of_labels():
+    frame = pl.DataFrame({"messages": [[{"content": "a b"}, {"content": "c"}]], "labels": [[1, 2]]})
+    assert pairs(nk.read(frame)) == [("a b c", "1 2")]
+
+
+def test_a_faulty_frame_is_one_line():
+    with pytest.raises(nk.InputError, match=r"^cannot read the table: [^\n]*$"):
+        nk.read({"text": ["a"], "label": [1, 2]})
 
 
 def test_the_largest_sheet_is_read_unless_one_is_named(tmp_path):

@@ -74,6 +74,47 @@ def test_a_file_without_a_header_keeps_its_first_row(read, first):
     assert next(iter(read(as_csv([first, *REVIEWS])))) == first[0]
 
 
+SENTENCES = [f"The delivery took {days} days to come" for days in range(30)]
+
+
+@pytest.mark.parametrize(
+    ("first", "others"),
+    [
+        ("Timestamp,What could we do to improve our service?", "1/1/2024 10:{:02}:00"),
+        ("Department,Please tell us what you think of your manager", "Sales"),
+        ("Term,What did you like", "Fall 2023"),
+        ("Body,Opinion", "sedan"),
+        ("Name,Opinion", "Alice{}x"),
+        (",0", "{}"),
+        ("Report\nAll time\nAccount X\n" * 12 + "Campaign,Search term", "Shoes"),
+    ],
+)
+def test_a_header_is_found_and_the_prose_is_the_text(read, first, others):
+    rows = (f"{others.format(number)},{text}\n" for number, text in enumerate(SENTENCES))
+    assert list(read(f"{first}\n{''.join(rows)}")) == SENTENCES
+
+
+@pytest.mark.parametrize("first", ["love,i feel romantic too", "feedback,How do I reset it."])
+@pytest.mark.parametrize("rows", [4, 30])
+def test_a_label_that_occurs_once_does_not_make_a_header(read, first, rows):
+    body = "".join(f"{'ab'[n % 2]},{text}\n" for n, text in enumerate(SENTENCES[:rows]))
+    assert len(read(f"{first}\n{body}")) == rows + 1
+
+
+def test_years_may_be_column_names(read):
+    assert read("Produkt;2023;2024\nrote Schuhe;5;7\nalte Hüte;1;2\n").numbers("2024").rows() == [
+        (7,),
+        (2,),
+    ]
+
+
+def test_a_target_that_is_a_measure_is_no_label(read):
+    assert (
+        read(as_csv([("text", "target"), *((t, n / 7) for n, t in enumerate(SENTENCES))])).labels
+        is None
+    )
+
+
 def test_the_header_can_be_stated(read):
     assert list(read("shoes\nhats\n", header=True)) == ["hats"]
     assert list(read("text\nhats\n", header=False)) == ["text", "hats"]
@@ -91,6 +132,9 @@ def test_the_search_term_wins_over_the_keyword_and_the_campaign(read):
         ("term,clicks\nshoes,5\nGrand Total:,5\n", ["shoes"]),
         ("Suchbegriff;Klicks\nhut;5\nGesamt: Konto;5\nSumme;5\n", ["hut"]),
         ("term,ad,clicks\nTotal,oil,5\nshoes,feet,1\nTotal, --,6\n", ["Total", "shoes"]),
+        ("term,clicks\nshoes,5\nTotal - Search,5\n\n©2026 All rights reserved\n", ["shoes"]),
+        ("term,clicks\nshoes,5\nnew term,\n,5,Grand total\n", ["shoes", "new term"]),
+        ("March\nterm,clicks\nshoes,5\nApril\nterm,clicks\nhats,1\n", ["shoes", "hats"]),
         ("text,rating\nTotal: a waste,1\nFine,4\n", ["Total: a waste", "Fine"]),
         (
             "label,text\nTotal,Oil prices fell\nShell,Gas rose\nTotal,2\n",
@@ -134,6 +178,10 @@ def test_numbers_as_spreadsheets_write_them(read, cells, values):
 def test_an_ambiguous_number_is_settled_by_the_table_or_refused(read):
     assert read("term;a;b\nsome term;1.234;0,5\n").numbers("a").item() == 1234
     assert numbers(read, ["1.234"], separator=",") == [1.234]
+    assert numbers(read, ["1.250", "0", "3.125"], separator=",") == [1.25, 0, 3.125]
+    assert read("term,a,b\nx y,1.250,0.5\nx z,2,1\n").numbers("a").rows() == [(1.25,), (2,)]
+    with pytest.raises(nk.InputError, match="may have thousands or decimals"):
+        numbers(read, ["1.200", "2"], separator=",")
     assert numbers(read, ["1.234"], decimal=",") == [1234]
     with pytest.raises(nk.InputError, match=r"row 3, column 'value': '1.234' may .*--decimal"):
         numbers(read, ["7", "1.234"])

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from ngramkit.errors import InputError
 from ngramkit.reading.columns import matching_names, plain_name
-from ngramkit.reading.parts import Column
+from ngramkit.reading.parts import Column, ColumnError
 from ngramkit.reading.tables.names import (
     COMMON_LABELS,
     LABEL_NAMES,
@@ -38,8 +38,6 @@ class Columns:
         wanted = str(column).strip()
         if wanted.isdecimal() and 1 <= int(wanted) <= len(self.names):
             return int(wanted) - 1
-        if isinstance(column, int):
-            return None
         found = matching_names(wanted, self.names)
         if len(found) > 1:
             raise self.fault(f"has {len(found)} columns called {wanted!r}; give its number")
@@ -52,7 +50,7 @@ class Columns:
 
     def fault(self, cause_and_remedy: str) -> InputError:
         if not any(self.names) and not any(map(any, self._sample)):
-            return InputError(f"{self._table} is empty; export it again")
+            return ColumnError(f"{self._table} is empty; export it again")
         examples = next((row for row in self._sample if any(row)), self.names)
         listed = [
             f"{at} {name[:40]!r}" if name else f"{at} ({example[:25]!r}…)"
@@ -61,14 +59,18 @@ class Columns:
         ]
         if len(listed) > _MOST_LISTED:
             listed[_MOST_LISTED:] = ["…"]
-        return InputError(f"{self._table} {cause_and_remedy}. Its columns: {', '.join(listed)}")
+        return ColumnError(f"{self._table} {cause_and_remedy}. Its columns: {', '.join(listed)}")
 
     def text(self, taken: int | None) -> int | None:
         """The evident column of the text, other than `taken`."""
         places = [at for at in range(len(self.names)) if at != taken]
+        has_prose = any(self.profiles[at].is_prose for at in places)
         for names in TEXT_NAMES:
             named = [at for at in places if plain_name(self.names[at]) in names]
-            if named := [at for at in named if self.profiles[at].kind != "number"]:
+            named = [at for at in named if self.profiles[at].kind != "number"]
+            if has_prose and names is not TEXT_NAMES[0]:  # A term may be a season, a body a car's.
+                named = [at for at in named if self._is_varied(at)]
+            if named:
                 return self._heaviest(named) if len(named) > 1 else named[0]
         if not any(map(any, self._sample)):  # There are no rows, so any will do.
             return places[-1] if places else None
@@ -76,10 +78,10 @@ class Columns:
 
     def other_text(self, chosen: list[int]) -> list[int]:
         """Columns of prose that are not read."""
-        prose = (
-            p.kind == "words" and p.words * p.filled > 3 and not p.repeats for p in self.profiles
-        )
-        return [at for at, is_prose in enumerate(prose) if is_prose and at not in chosen]
+        return [at for at, one in enumerate(self.profiles) if one.is_prose and at not in chosen]
+
+    def _is_varied(self, at: int) -> bool:
+        return self.profiles[at].filled >= 0.5 and not self.profiles[at].is_categories
 
     def _heaviest(self, places: list[int]) -> int | None:
         weights = [*sorted((self._weight(at), at) for at in places)[::-1], (0, 0), (0, 0)]
@@ -94,22 +96,38 @@ class Columns:
             return weight / 20
         if profile.repeats:
             weight /= 3 if profile.words > 3 else 6
-        return weight * (2 if _TEXT_WORDS.intersection(words_of(name)[-1:]) else 1)
+        last = set(words_of(name)[-1:])
+        return weight * (2 if last & _TEXT_WORDS and (last != {"name"} or profile.words > 3) else 1)
 
     def label(self, taken: list[int]) -> int | None:
         """The evident column of the labels."""
         places = [at for at in range(len(self.names)) if at not in taken]
         for names in LABEL_NAMES:
-            if named := [at for at in places if plain_name(self.names[at]) in names]:
+            named = [at for at in places if plain_name(self.names[at]) in names]
+            if named := [at for at in named if not self._holds_text_or_measures(at)]:
                 return named[0] if len(named) == 1 else None
         likely = [at for at in places if self._holds_labels(at)]
         named = [at for at in likely if LABEL_NAMES[0].intersection(words_of(self.names[at]))]
-        varied = [at for at in likely if len(self.profiles[at].values) > 1]
+        varied = [at for at in likely if self.varies(at)]
         # The start of a sorted table shows only one of its labels.
         may_be_sorted = len(self._sample) >= _MANY_ROWS or len(self.names) == 2
         usual = [at for at in likely if not COMMON_LABELS.isdisjoint(self.profiles[at].values)]
         found = named or usual or varied or (likely if may_be_sorted else [])
         return found[0] if len(found) == 1 else None
+
+    def varies(self, at: int) -> bool:
+        return len(self.profiles[at].values) > 1
+
+    def surely_labels(self, at: int) -> bool:
+        """By its name or its values, and not merely because those repeat."""
+        named = any(plain_name(self.names[at]) in names for names in LABEL_NAMES)
+        return named or not COMMON_LABELS.isdisjoint(self.profiles[at].values)
+
+    def _holds_text_or_measures(self, at: int) -> bool:
+        """A `target` may be a translation, or a figure to predict."""
+        profile = self.profiles[at]
+        many = len(profile.values) > _MOST_NUMBERED_LABELS and not profile.repeats
+        return many and (profile.is_prose or profile.kind == "number")
 
     def _holds_labels(self, at: int) -> bool:
         profile, name = self.profiles[at], self.names[at]

@@ -8,10 +8,17 @@ import numpy as np
 import polars as pl
 
 from ngramkit.errors import InputError
-from ngramkit.reading.columns import as_series, is_missing, is_table, values_of
+from ngramkit.reading.columns import as_series, is_table, values_of
 from ngramkit.reading.findings import Findings
 from ngramkit.reading.sources import Source
-from ngramkit.reading.tables.table import ROWS_PER_FRAME, SAMPLE_ROWS, Table, sample_of
+from ngramkit.reading.tables.table import (
+    ROWS_PER_FRAME,
+    SAMPLE_ROWS,
+    TEXT_FIELDS,
+    Table,
+    as_text,
+    sample_of,
+)
 
 
 class Frame(Table):
@@ -36,12 +43,20 @@ class Frame(Table):
 
     @classmethod
     def of_object(cls, table: Any) -> "Frame":
+        def fault(error: Exception) -> InputError:
+            return InputError(f"cannot read the table: {str(error).splitlines()[0]}")
+
+        if any(getattr(getattr(table, "index", None), "names", ())):  # pandas' set_index
+            table = table.reset_index(allow_duplicates=True)
         if not is_table(table):
             table = {getattr(table, "name", None) or "text": table}
-        if hasattr(table, "items"):
-            table = [_series(column).alias(str(name)) for name, column in table.items()]
-        frame = table if isinstance(table, pl.LazyFrame) else pl.DataFrame(table).lazy()
-        return cls("the table", frame, lambda error: InputError(f"cannot read the table: {error}"))
+        try:
+            if hasattr(table, "items"):
+                table = [_series(column).alias(str(name)) for name, column in table.items()]
+            frame = table if isinstance(table, pl.LazyFrame) else pl.DataFrame(table).lazy()
+        except (pl.exceptions.PolarsError, UnicodeDecodeError) as error:
+            raise fault(error) from error
+        return cls("the table", frame, fault)
 
     def frames(self, columns: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         with self._faults():
@@ -63,11 +78,16 @@ def _as_text(name: str, cells: pl.Expr, kind: Any) -> Iterator[tuple[str, pl.Exp
     if isinstance(kind, pl.Struct):
         for field in kind.fields:
             yield from _as_text(f"{name}.{field.name}", cells.struct[field.name], field.dtype)
-    elif kind == pl.List(pl.String):
-        yield name, cells.list.join(" ")
-    elif kind.is_nested() or kind in (pl.Binary, pl.Duration, pl.Object):
-        yield name, pl.when(cells.is_null()).then(pl.lit(None, pl.String))
-    else:
+    elif isinstance(kind, pl.List):
+        inner = dict(_as_text("", pl.element(), kind.inner))
+        text = next(
+            (inner[key] for key in ("", *(f".{f}" for f in TEXT_FIELDS)) if key in inner), None
+        )
+        if text is not None:
+            yield name, cells.list.eval(text).list.join(" ")
+    elif kind == pl.Binary:  # Text from Spark or Hive, or else a picture
+        yield name, cells.cast(pl.String, strict=False)
+    elif not kind.is_nested() and kind not in (pl.Duration, pl.Object):
         yield name, (cells.fill_nan(None) if kind.is_float() else cells).cast(pl.String)
 
 
@@ -76,6 +96,5 @@ def _series(column: Any) -> pl.Series:
         return series
     if isinstance(kind := getattr(column, "dtype", None), np.dtype) and kind.kind in "biuf":
         return pl.Series(np.asarray(column))
-    return pl.Series(
-        [None if is_missing(v) else str(v) for v in values_of(column)], dtype=pl.String
-    )
+    values = [column] if isinstance(column, str) else values_of(column)
+    return pl.Series(list(map(as_text, values)), dtype=pl.String)

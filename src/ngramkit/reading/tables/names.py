@@ -34,7 +34,9 @@ LABEL_NAMES = (
         star bewertung категория 类别
     """),
 )
-_OTHER_NAMES = _set("id date time url author user source type tag score click cost count language")
+_OTHER_NAMES = _set("""
+    id date time timestamp url email author user source type tag score click cost count language
+""")
 KNOWN_NAMES = _OTHER_NAMES.union(*TEXT_NAMES, LIKELY_TEXT_NAMES, *LABEL_NAMES)
 COMMON_LABELS = _set("positive negative neutral pos neg neu spam ham good bad")
 

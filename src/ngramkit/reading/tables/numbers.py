@@ -25,23 +25,27 @@ _OTHER = {".": ",", ",": "."}
 def parse(
     cells: pl.Series,
     decimal: str | None,
-    usual: Callable[[], str | None],
+    shown_beside: Callable[[], str | None],
+    usual: str | None,
     place: Callable[[str], str],
 ) -> pl.Series:
     """Whole numbers if all are, else floats; null where a cell is empty or a dash.
 
-    Unless `decimal` is given, the cells tell the decimal mark, or else `usual` does. `place` tells
-    where a cell stands.
+    Unless `decimal` is given, the cells tell the decimal mark, or else the table's other numbers,
+    or else it is the format's `usual` one. `place` tells where a cell stands.
     """
     written = cells.drop_nulls().unique(maintain_order=True)
     parts = _parts(written)
-    decimal = decimal or shown_mark(written) or _by_trailing_zero(parts["digits"]) or usual()
+    decimal = decimal or shown_mark(written) or shown_beside()
     if decimal is None and len(unclear := parts.filter(_fits(".") & _fits(",") & _has_mark)):
-        cell = unclear["cell"][0]
-        raise InputError(
-            f"{place(cell)}: {cell!r} may have thousands or decimals; "
-            "name the decimal mark with --decimal . or --decimal , (in Python, decimal=)"
-        )
+        likely = {usual, _by_trailing_zero(parts["digits"])} - {None}
+        if len(likely) != 1:
+            cell = unclear["cell"][0]
+            raise InputError(
+                f"{place(cell)}: {cell!r} may have thousands or decimals; "
+                "name the decimal mark with --decimal . or --decimal , (in Python, decimal=)"
+            )
+        decimal = likely.pop()
     decimal = decimal or "."
     if len(faulty := parts.filter(~_fits(decimal) & ~pl.col("nothing"))):
         cell, digits = faulty["cell"][0], faulty["digits"][0]
@@ -69,7 +73,7 @@ def shown_mark(cells: pl.Series) -> str | None:
 
 def _by_trailing_zero(digits: pl.Series) -> str | None:
     """Whoever writes 2 and not 2.000 would not write 1.200 for 1.2."""
-    if digits.str.contains("^[0-9]+$").any():
+    if digits.str.contains("^[1-9][0-9]*$").any():
         for mark, other in _OTHER.items():
             if digits.str.contains(f"[{other}][0-9]{{2}}0$").any():
                 return mark

@@ -12,10 +12,13 @@ from ngramkit.reading.tables.table import Row
 Kind = Literal["empty", "number", "code", "words"]
 
 _DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}|\d\d?:\d\d|\d\d? \w{3,9}\.? \d{4}|\w{3,9}\.? \d\d?, \d{4}"
+_WEEKDAY = r"(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*,? (?:\w{3} \d\d? )?"
 # Dates, addresses, paths, and ids such as a3f9-77
-_CODE = re.compile(rf"(?:{_DATE})[\w :.+-]{{0,20}}$|(?=[!-~]+$)\S*(?:\d|://|\w@\w|/\S*/)")
+_CODE = re.compile(
+    rf"(?:{_WEEKDAY})?(?:{_DATE})[\w :.+-]{{0,20}}$|(?=[!-~]+$)\S*(?:\d|://|\w@\w|/\S*/)"
+)
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")  # Thai, Japanese, Chinese
-_MOST = 0.75
+_MOST, _MOST_CELLS = 0.75, 20_000
 
 
 def kind_of(cell: str) -> Kind:
@@ -55,7 +58,15 @@ class Profile:
     def repeats(self) -> bool:
         return 0 < 3 * len(self.values) <= 2 * self.values.total()
 
+    @property
+    def is_categories(self) -> bool:
+        return self.repeats and self.words <= 3
+
+    @property
+    def is_prose(self) -> bool:
+        return self.kind == "words" and self.words * self.filled > 3 and not self.repeats
+
 
 def profiles_of(rows: list[Row], width: int) -> list[Profile]:
-    rows = [row for row in rows if any(row)]
+    rows = [row for row in rows if any(row)][: max(_MOST_CELLS // max(width, 1), 10)]
     return [Profile.of([row[at] if at < len(row) else "" for row in rows]) for at in range(width)]

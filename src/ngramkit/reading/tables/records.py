@@ -13,7 +13,11 @@ from ngramkit.reading.findings import Findings
 from ngramkit.reading.lines import utf8_blocks, whole_lines
 from ngramkit.reading.parts import Request
 from ngramkit.reading.sources import Source
-from ngramkit.reading.tables.table import ROWS_PER_FRAME, SAMPLE_ROWS, Table, sample_of
+from ngramkit.reading.tables.json_shapes import find_records
+from ngramkit.reading.tables.layout import find_layout
+from ngramkit.reading.tables.table import ROWS_PER_FRAME, SAMPLE_ROWS, Table, as_text, sample_of
+
+_MOST_COLUMNS = 500  # Beyond these, keys are data: names of users, say.
 
 
 class JsonLines(Table):
@@ -33,8 +37,8 @@ class JsonLines(Table):
             if all(self._is_flat[at] for at in columns):
                 with suppress(pl.exceptions.PolarsError):
                     frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
-            # Python's parser also reads NaN, and tells the line of a fault.
-            if frame is None or len(frame) != block.count(b"\n"):
+            # Python's route also takes NaN and keys in another case, and tells a fault's line.
+            if frame is None or len(frame) != block.count(b"\n") or _has_empty_row(frame):
                 yield _frame(list(self._records(line, block)), self.names, columns)
             else:
                 yield frame.rename(names)
@@ -54,27 +58,40 @@ class Json(Table):
     """One value that holds the records. It is read whole."""
 
     def __init__(self, source: Source, request: Request) -> None:
-        self._found = Findings()
+        self.name, self._found = source.name, Findings()
         text = b"".join(utf8_blocks(source, request.encoding, self._found.guessed))
-        self._records = _records_in(_load(text, source.name, 1)) if text.strip() else []
-        self.name, self.names = source.name, _names(self._records[:SAMPLE_ROWS])
-        everything = range(len(self.names))
-        self.sample = sample_of(_frame(self._records[:SAMPLE_ROWS], self.names, everything))
+        records, others = find_records(_load(text, source.name, 1) if text.strip() else [])
+        self._found.left_out["record in another list"] = others
+        self.notes = [f"records from {records.path!r}"] if records.path else []
+        self._records, head = records.rows, records.rows[:SAMPLE_ROWS]
+        self._keys = self.names = _names(head)
+        self.sample = sample_of(_frame(head, self._keys, range(len(self._keys))))
+        if head and all(isinstance(row, list) for row in head):  # a grid, as in a spreadsheet
+            layout = find_layout(self.sample, request)
+            self.names, self.sample, self.first_row = layout.names, layout.sample, layout.start + 1
+            self._found.left_out["title row"] = layout.titles
 
     def frames(self, columns: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         findings.encodings |= self._found.encodings
-        for start in range(0, len(self._records), ROWS_PER_FRAME):
-            yield _frame(self._records[start : start + ROWS_PER_FRAME], self.names, columns)
+        findings.left_out.update(self._found.left_out)
+        for start in range(self.first_row - 1, len(self._records), ROWS_PER_FRAME):
+            yield _frame(self._records[start : start + ROWS_PER_FRAME], self._keys, columns)
 
 
-def has_a_value_a_line(source: Source, request: Request) -> bool:
+def has_a_value_a_line(source: Source, request: Request, named_so: bool) -> bool:
     """JSON Lines is often named .json, and the other way round."""
     blocks = whole_lines(utf8_blocks(source, request.encoding, Findings().guessed), source)
     lines = (line for block in blocks for line in block.split(b"\n") if line.strip())
     first = list(islice(lines, 2))
+    if len(first) < 2:
+        return named_so and not b"".join(first).lstrip().startswith(b"[")
     with suppress(ValueError, RecursionError):
-        return len(first) > 1 and json.loads(first[0]) is not None
+        return json.loads(first[0]) is not None
     return False
+
+
+def _has_empty_row(frame: pl.DataFrame) -> bool:
+    return bool(frame.select(pl.all_horizontal(pl.all().is_null()).any()).item())
 
 
 def _load(text: bytes, name: str, first_line: int) -> Any:
@@ -85,28 +102,6 @@ def _load(text: bytes, name: str, first_line: int) -> Any:
         raise InputError(f"{name}, {place}: not valid JSON ({error.msg}); correct it") from None
     except (RecursionError, ValueError):
         raise InputError(f"{name} nests too deeply or has too long a number; correct it") from None
-
-
-def _records_in(value: Any) -> list[Any]:
-    """A list of records, also within an object; or pandas' and Polars' objects of columns."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    if isinstance(value.get("columns"), list) and isinstance(value.get("data"), list):
-        return [dict(zip(value["columns"], row, strict=False)) for row in value["data"]]
-    inner = list(value.values())
-    if inner and all(isinstance(one, dict) for one in inner):
-        if all(key.isdecimal() for one in inner for key in one):
-            return [{name: one.get(row) for name, one in value.items()} for row in inner[0]]
-        if len(inner) > 1 and all(one.keys() & inner[0].keys() for one in inner):
-            return inner
-    lists = [one for one in inner if isinstance(one, list)]
-    nested = [_records_in(one) for one in inner if isinstance(one, dict)]
-    tables = [one for one in lists if one and isinstance(one[0], dict)]
-    if tables := tables + [one for one in nested if len(one) > 1]:
-        return max(tables, key=len)
-    if len(lists) == len(inner) > 0 and len(set(map(len, lists))) == 1:
-        return [dict(zip(value, row, strict=True)) for row in zip(*lists, strict=True)]
-    return [value]
 
 
 def _cells(record: Any, prefix: str = "") -> dict[str, Any]:
@@ -126,7 +121,7 @@ def _names(records: list[Any]) -> list[str]:
     names: dict[str, str] = {}
     for name in dict.fromkeys(name for record in records for name in _cells(record)):
         names.setdefault(_folded(name), name)
-    return list(names.values()) or ["text"]
+    return list(names.values())[:_MOST_COLUMNS] or ["text"]
 
 
 def _folded(key: str) -> str:
@@ -144,17 +139,5 @@ def _is_flat(records: list[Any], name: str) -> bool:
 def _frame(records: list[Any], names: list[str], columns: Iterable[int]) -> pl.DataFrame:
     rows = [{_folded(key): value for key, value in _cells(record).items()} for record in records]
     keys = {str(at): _folded(names[at]) for at in columns}
-    return pl.DataFrame(
-        pl.Series(name, [_text(row.get(key)) for row in rows], pl.String)
-        for name, key in keys.items()
-    )
-
-
-def _text(value: Any) -> str | None:
-    if isinstance(value, str):  # Exports cut texts in the middle of an emoji's two halves.
-        return value if value.isascii() else value.encode(errors="replace").decode()
-    if isinstance(value, list):
-        return " ".join(filter(None, map(_text, value)))
-    if isinstance(value, dict):
-        return _text(value.get("text") or value.get("content"))
-    return None if value is None or value != value else json.dumps(value)
+    cells = {name: [as_text(row.get(key)) for row in rows] for name, key in keys.items()}
+    return pl.DataFrame(cells, dict.fromkeys(cells, pl.String))

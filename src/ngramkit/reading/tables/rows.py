@@ -8,11 +8,11 @@ from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
 from ngramkit.reading.columns import column_batches, distinct
 from ngramkit.reading.findings import Findings
-from ngramkit.reading.parts import BY_FILE, BY_FOLDER, EVIDENT, Column, Part, Request
+from ngramkit.reading.parts import BY_FILE, BY_FOLDER, EVIDENT, Column, OwnLabels, Part, Request
 from ngramkit.reading.tables import numbers
 from ngramkit.reading.tables.choosing import Columns
+from ngramkit.reading.tables.leaving_out import RowFilter
 from ngramkit.reading.tables.table import Table
-from ngramkit.reading.tables.totals import Totals
 from ngramkit.runtime.threads import read_ahead
 
 
@@ -25,11 +25,14 @@ class Rows(Part):
             named = request.label not in (EVIDENT, BY_FILE, BY_FOLDER)
             label = columns.find(request.label) if named else columns.look_up(request.label)
         self._texts = [columns.find(column) for column in request.text] or [self._find_text(label)]
+        asked_for = label is not None
         if label is None and request.label in (None, EVIDENT):
             label = columns.label(self._texts)
         self._label = label
-        self.labels_from = None if label is None else columns.describe(label)
-        self._totals = Totals(table.sample, self._texts[0], label)
+        if label is not None:
+            sure, varied = asked_for or columns.surely_labels(label), columns.varies(label)
+            self.own_labels = OwnLabels(columns.describe(label), sure, varied)
+        self._filter = RowFilter(table, self._texts[0], label)
         self.choices = [*table.notes, self._describe_text()]
         if not any(table.names):
             self.choices.insert(0, "no header")
@@ -61,7 +64,7 @@ class Rows(Part):
         findings.read["row"] += 0
         for frame in self._kept([], findings):
             findings.read["row"] += len(frame)
-            if self._label is None:
+            if self._label is None or self.own_labels is None:
                 findings.labels.repeat(self.label, len(frame))
             else:
                 findings.labels.add(*distinct(frame[str(self._label)]))
@@ -72,7 +75,7 @@ class Rows(Part):
         schema = {"row": pl.UInt64, **{str(at): pl.String for at in places}}
         kept = (frame.select(*schema) for frame in self._kept(places, Findings()))
         cells = pl.concat([pl.DataFrame(schema=schema), *kept])
-        return pl.DataFrame(self._parse(cells, at) for at in places)
+        return pl.DataFrame([self._parse(cells, at) for at in places])
 
     def column_name(self, column: Column) -> str | None:
         if (at := self._columns.look_up(column)) is None:
@@ -85,71 +88,43 @@ class Rows(Part):
             row = cells.filter(pl.col(str(at)) == cell)["row"][0]
             return f"{self._table.name}, row {row}, {self._columns.describe(at)}"
 
-        def usual_mark() -> str | None:
-            everything = pl.Series(
-                [cell for row in self._table.sample for cell in row], dtype=pl.String
-            )
-            return numbers.shown_mark(everything) or self._table.decimal
+        def shown_beside() -> str | None:
+            everything = [cell for row in self._table.sample for cell in row]
+            return numbers.shown_mark(pl.Series(everything, dtype=pl.String))
 
-        parsed = numbers.parse(cells[str(at)], self._request.decimal, usual_mark, place)
+        marks = self._request.decimal, shown_beside, self._table.decimal
+        parsed = numbers.parse(cells[str(at)], *marks, place)
         return parsed.alias(str(self.column_name(at + 1)))
 
     def _kept(self, more: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         """The rows that hold a text, with the columns `row` and `text` added."""
         label = [] if self._label is None else [self._label]
-        needed = sorted({*self._texts, *label, *self._totals.columns, *more})
+        needed = sorted({*self._texts, *label, *self._filter.columns, *more})
         texts = [pl.col(str(at)) for at in self._texts]
         text = pl.concat_str(texts, separator="\n", ignore_nulls=True) if texts[1:] else texts[0]
-        no_text = pl.col("text").str.strip_chars().is_in(["", "--"]).fill_null(True)
-        first, reasons = self._table.first_row, self._reasons(no_text)
+        first, last = self._table.first_row, len(self._table.names) - 1
         for frame in self._table.frames(needed, findings):
             rows = pl.int_range(first, first + len(frame), dtype=pl.UInt64, eager=True)
             first += len(frame)
-            frame = self._without_overflow(frame, rows).with_columns(row=rows, text=text)
-            doubtful = frame.filter(no_text | self._totals.suspect() | self._is_header())
-            if len(doubtful):
-                dropped = doubtful.select("row", reason=reasons).drop_nulls()
-                findings.left_out.update(
-                    dict(dropped.group_by("reason", maintain_order=True).len().rows())
-                )
+            # A row has too many cells if its text has separators and no quotes around it.
+            beyond = [name for name in frame.columns if int(name) > last]
+            if beyond:
+                overflow = pl.concat_str(beyond, ignore_nulls=True)
+                overflow = pl.when(overflow.str.contains(r"[^\s,;|]")).then(overflow)
+                frame = frame.with_columns(overflow=overflow).drop(beyond)
+            if beyond and last in self._texts:
+                whole = pl.concat_str(str(last), "overflow", ignore_nulls=True)
+                frame = frame.with_columns(whole.alias(str(last))).drop("overflow")
+            frame = frame.with_columns(row=rows, text=text)
+            if len(dropped := self._filter.dropped(frame)):
+                findings.left_out.update(dropped["reason"].to_list())
                 frame = frame.filter(~pl.col("row").is_in(dropped["row"].implode()))
+            if "overflow" in frame.columns and len(too_long := frame.drop_nulls("overflow")):
+                raise InputError(
+                    f"{self._table.name}, row {too_long['row'][0]} has more than the table's "
+                    f"{last + 1} cells; put quotes around each text that holds the separator"
+                )
             yield frame
-
-    def _reasons(self, no_text: pl.Expr) -> pl.Expr:
-        empty = pl.all_horizontal(pl.col(pl.String).str.strip_chars().fill_null("") == "")
-        reasons = {
-            "empty row": empty,
-            "total row": self._totals.confirmed(),
-            "repeated header": self._is_header(),
-            "row without text": no_text,
-        }
-        return pl.coalesce(pl.when(holds).then(pl.lit(why)) for why, holds in reasons.items())
-
-    def _is_header(self) -> pl.Expr:
-        """Exports that were joined end to end repeat theirs."""
-        names = {at: self._table.names[at] for at in self._totals.columns}
-        if len(names) < 2 or not all(names.values()):
-            return pl.lit(False)
-        cells = (pl.col(str(at)).str.strip_chars(" \ufeff") == name for at, name in names.items())
-        return pl.all_horizontal(cells).fill_null(False)
-
-    def _without_overflow(self, frame: pl.DataFrame, rows: pl.Series) -> pl.DataFrame:
-        """A row has too many cells if its text has separators and no quotes around it."""
-        last = len(self._table.names) - 1
-        beyond = [name for name in frame.columns if int(name) > last]
-        if not beyond:
-            return frame
-        overflow = pl.concat_str(beyond, ignore_nulls=True)
-        if last in self._texts:
-            whole = pl.concat_str(str(last), overflow, ignore_nulls=True)
-            return frame.with_columns(whole.alias(str(last))).drop(beyond)
-        too_long = frame.select(overflow.str.contains(r"[^\s,;|]")).to_series()
-        if too_long.any():
-            raise InputError(
-                f"{self._table.name}, row {rows.filter(too_long)[0]} has more than the table's "
-                f"{last + 1} cells; put quotes around each text that holds the separator"
-            )
-        return frame.drop(beyond)
 
 
 def numbers_of(parts: Sequence[Part], columns: Sequence[Column], name: str) -> pl.DataFrame:

@@ -2,13 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
+from typing import Any
 
+import numpy as np
 import polars as pl
 
+from ngramkit.reading.columns import is_missing
 from ngramkit.reading.findings import Findings
 
 SAMPLE_ROWS = 1000
 ROWS_PER_FRAME = 1 << 15
+TEXT_FIELDS = ("text", "content", "value")  # of the objects in a list, such as a chat's messages
 
 Row = list[str]
 
@@ -32,3 +36,16 @@ class Table(ABC):
 def sample_of(frame: pl.DataFrame) -> list[Row]:
     cells = pl.all().str.slice(0, 2000).str.strip_chars().fill_null("")
     return list(map(list, frame.head(SAMPLE_ROWS).select(cells).rows()))
+
+
+def as_text(value: Any) -> str | None:
+    """A Python value as a cell. A list of tokens or messages is joined."""
+    if isinstance(value, str):  # Exports cut texts in the middle of an emoji's two halves.
+        return value if value.isascii() else value.encode(errors="replace").decode()
+    if isinstance(value, list | tuple | np.ndarray):
+        return " ".join(filter(None, map(as_text, value)))
+    if isinstance(value, dict):
+        return as_text(next((value[key] for key in TEXT_FIELDS if key in value), None))
+    if isinstance(value, bool | bytes):
+        return value.decode() if isinstance(value, bytes) else str(value).lower()
+    return None if is_missing(value) else str(value)

@@ -11,6 +11,7 @@ from ngramkit.reading.findings import Findings
 from ngramkit.reading.parts import Column, Request
 from ngramkit.reading.sources import Source
 from ngramkit.reading.tables.layout import find_layout
+from ngramkit.reading.tables.names import TEXT_NAMES
 from ngramkit.reading.tables.table import Table, sample_of
 
 
@@ -24,7 +25,9 @@ class Sheet(Table):
                 book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
                 for name in wanted
             )
-            sheet = max(loaded, key=lambda one: (one.visible == "visible", one.height))
+            sheet = max(
+                loaded, key=lambda one: (one.visible == "visible", _names_text(one), one.height)
+            )
             cells = _cells(sheet)
         except fastexcel.FastExcelError as error:
             raise InputError(
@@ -40,6 +43,12 @@ class Sheet(Table):
     def frames(self, columns: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         findings.left_out["title row"] += self._layout.titles
         yield self._cells
+
+
+def _names_text(sheet: fastexcel.ExcelSheet) -> bool:
+    """Whether it has a column such as `Search term`, above some rows."""
+    top = sample_of(_cells(sheet).head(min(max(sheet.height - 1, 0), 10)))
+    return any(plain_name(cell) in TEXT_NAMES[0] for row in top for cell in row)
 
 
 def _named(source: Source, names: list[str], wanted: Column) -> str:
