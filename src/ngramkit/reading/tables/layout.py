@@ -45,7 +45,8 @@ def find_layout(rows: list[Row], request: Request) -> Layout:
         start = _first_data_row(rows, full[0]) if full else 0
         names = [""] * _usual_length([row for row in rows[start:] if any(row)])
     width = len(names)
-    sample = [(row + [""] * width)[:width] for row in rows[start : start + SAMPLE_ROWS]]
+    below = (row for row in rows[start : start + SAMPLE_ROWS] if row != names)
+    sample = [(row + [""] * width)[:width] for row in below]
     return Layout(names, sample, start, sum(map(bool, filled[:start])) - (header is not None))
 
 

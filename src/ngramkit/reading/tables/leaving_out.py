@@ -23,7 +23,7 @@ class RowFilter:
 
     def __init__(self, table: Table, text: int, label: int | None) -> None:
         marked = regex.compile(_MARKER).match
-        ordinary = [r for r in table.sample if r[text] and not marked(r[text]) and r != table.names]
+        ordinary = [row for row in table.sample if row[text] and not marked(row[text])]
         width = len(table.names)
         profiles = profiles_of([row for row in ordinary if sum(map(bool, row)) > 1], width)
         others = [(at, profile) for at, profile in enumerate(profiles) if at != text]
