@@ -81,7 +81,9 @@ def _format_of(source: Source, request: Request) -> Format | None:
         return "html"
     if start.startswith((b"{", b"[")):
         with suppress(ValueError, RecursionError):
-            if isinstance(json.loads(start.partition(b"\n")[0]), dict):
+            if all(
+                isinstance(json.loads(line), dict) for line in start.split(b"\n", 2)[:2] if line
+            ):
                 return "jsonl"
         if b"".join(start[:200].split()).startswith(b'[{"'):
             return "json"

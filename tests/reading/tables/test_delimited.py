@@ -73,6 +73,8 @@ def test_a_table_is_recognised_under_any_name(saved, form):
         ["\tThe first line,", "\tand the second,", "\tand the third,"],
         ["Good morning to you\tGuten Morgen", "Good night to you\tGute Nacht, ihr"],
         ["x = f(a,b);", "y = g(a,b);", "z = h(c,d);"],
+        ['{"a": 1}', "is an object"],
+        ["你好,世界", "你好,朋友们大家好啊", "你好,今天吃什么东西呢"],
         ["news,sports,weather", "cats,dogs", "food,travel,art"],
         ["time,money,love", "cats,dogs,birds", "red,green,blue"],
         ["HAMLET\tTo be or not", "HAMLET\tThat is the question", "Exit", "HAMLET\tWhether it is"],
@@ -96,6 +98,7 @@ def test_one_column(saved, header, quoted):
     "texts",
     [
         ["Lovely place", "Paid 1,200 for it all", "Over 2,000 people came here"],
+        ["red,cheap shoes", "red,warm hats", "red,old boots"],
         ["shoes", "boots", "shoes, red", "boots, red", "hats, red"],
     ],
 )

@@ -115,6 +115,8 @@ def test_a_single_record_is_not_its_inner_list(saved, name):
 
 
 def test_keys_that_are_data(saved):
+    texts = {f"id{n}": "a b" if n < 200 else "a b c d" for n in range(1500)}
+    assert len(nk.read(saved(json.dumps(texts), "a.json"))) == 1500
     lines = (json.dumps({"text": "a b", "votes": {f"u{n}": 1}}) for n in range(1500))
     assert len(nk.read(saved("\n".join(lines), "a.jsonl"))) == 1500
 

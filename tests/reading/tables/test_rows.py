@@ -101,6 +101,15 @@ def test_a_label_that_occurs_once_does_not_make_a_header(read, first, rows):
     assert len(read(f"{first}\n{body}")) == rows + 1
 
 
+def test_a_header_may_name_only_the_text(read):
+    assert list(read("text,,\na b,1,x\nc d,2,y\n")) == ["a b", "c d"]
+
+
+def test_a_first_row_that_comes_again_is_data(read):
+    assert len(read("The cat,DT\nsat down,VB\nThe cat,DT\nran off,VB\n")) == 4
+    assert len(read("neutral,Feedback\npositive,It works well\nnegative,It does not\n")) == 3
+
+
 def test_years_may_be_column_names(read):
     assert read("Produkt;2023;2024\nrote Schuhe;5;7\nalte Hüte;1;2\n").numbers("2024").rows() == [
         (7,),

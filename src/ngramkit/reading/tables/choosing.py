@@ -81,7 +81,8 @@ class Columns:
         return [at for at, one in enumerate(self.profiles) if one.is_prose and at not in chosen]
 
     def _is_varied(self, at: int) -> bool:
-        return self.profiles[at].filled >= 0.5 and not self.profiles[at].is_categories
+        profile = self.profiles[at]
+        return profile.kind == "words" and profile.filled >= 0.5 and not profile.is_categories
 
     def _heaviest(self, places: list[int]) -> int | None:
         weights = [*sorted((self._weight(at), at) for at in places)[::-1], (0, 0), (0, 0)]

@@ -35,7 +35,7 @@ def find_records(value: Any) -> tuple[Records, int]:
     best = max(found, key=lambda records: records.promise, default=None)
     if isinstance(value, dict):
         texts = {key: text for key, text in value.items() if isinstance(text, str)}
-        if best is None or Records([texts]).promise > best.promise:
+        if best is None or (best.path and Records([texts]).promise > best.promise):
             return Records([value]), 0
     if best is None:
         return Records([value]), 0

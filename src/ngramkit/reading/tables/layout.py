@@ -62,10 +62,13 @@ def _find_header(
         # Details of an export look like data, but are narrower or set apart by an empty row.
         data_width *= any(rows[at - 1])
         names = set(map(plain_name, row))
-        named = width > max(data_width, 1) and names & (decisive | TEXT_NAMES[1])
+        telling = decisive | TEXT_NAMES[1] if width > 1 else decisive
+        named = len(row) > 1 and width > data_width and names & telling
         if not named and (data_width or at not in full):
             continue
-        below = [other for other in rows[at + 1 : at + _ROWS_COMPARED] if other != row]
+        below = rows[at + 1 : at + _ROWS_COMPARED]
+        if names & (decisive | KNOWN_NAMES):  # Joined exports repeat their header.
+            below = [other for other in below if other != row]
         profiles = profiles_of(below, len(row))
         votes = sum(_vote(*pair, decisive) for pair in zip(row, profiles, strict=True))
         if votes >= (_FAIR if best is None else max(best_votes, _STRONG)):
@@ -79,7 +82,9 @@ def _vote(cell: str, column: Profile, decisive: frozenset[str]) -> float:
     kind, name = kind_of(cell), plain_name(cell)
     if kind == "empty":
         return 0
-    if cell.casefold() in column.values or (name in COMMON_LABELS and column.kind == "words"):
+    if name in COMMON_LABELS and not COMMON_LABELS.isdisjoint(column.values):
+        return -_CERTAIN
+    if cell.casefold() in column.values:
         return -_STRONG
     if column.kind != "number" and (
         name in decisive or (name in TEXT_NAMES[1] and not column.is_categories)
@@ -121,7 +126,7 @@ def _has_row_names(names: Row, below: list[Row]) -> bool:
     """R writes a number before each row, and no name above those."""
     numbered = (
         len(row) == len(names) + 1 and row[0] == str(number) and row[-1]
-        for number, row in enumerate(below, 1)
+        for number, row in enumerate(below, 0 if below and below[0][0] == "0" else 1)
     )
     return bool(below) and "id" not in words_of(names[0]) and all(numbered)
 

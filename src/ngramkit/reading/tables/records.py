@@ -1,6 +1,7 @@
 """JSON and JSON Lines. A record is a row, and `user.name` is the column of a nested value."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -28,13 +29,13 @@ class JsonLines(Table):
         records = list(islice(parsed, SAMPLE_ROWS))
         self.names = _names(records)
         self.sample = sample_of(_frame(records, self.names, range(len(self.names))))
-        self._is_flat = [_is_flat(records, name) for name in self.names]
+        self._flat = _flat_keys(records)
 
     def frames(self, columns: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         names = {self.names[at]: str(at) for at in columns}
         for line, block in self._blocks(findings):
             frame = None
-            if all(self._is_flat[at] for at in columns):
+            if self._flat.issuperset(names):
                 with suppress(pl.exceptions.PolarsError):
                     frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
             # Python's route also takes NaN and keys in another case, and tells a fault's line.
@@ -128,12 +129,15 @@ def _folded(key: str) -> str:
     return key.strip().casefold()
 
 
-def _is_flat(records: list[Any], name: str) -> bool:
-    """Whether every record has a plain value under exactly this key."""
-    return all(
-        isinstance(record, dict) and not isinstance(record.get(name, []), list | dict)
-        for record in records
-    )
+def _flat_keys(records: list[Any]) -> set[str]:
+    """Those at the top level that hold plain values, and have no other spelling."""
+    if not all(isinstance(record, dict | None) for record in records):
+        return set()
+    pairs = [pair for record in records for pair in (record or {}).items()]
+    keys = {key for key, _ in pairs}
+    spellings = Counter(map(_folded, keys))
+    nested = {key for key, value in pairs if isinstance(value, list | dict)}
+    return {key for key in keys - nested if spellings[_folded(key)] == 1}
 
 
 def _frame(records: list[Any], names: list[str], columns: Iterable[int]) -> pl.DataFrame:

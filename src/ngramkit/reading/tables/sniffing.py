@@ -22,7 +22,8 @@ _SEPARATORS = b"\t", b";", b"|", b","  # the least likely to stand in text first
 _NO_SEPARATOR = b"\x1f"  # for a single column: text does not hold it
 _FEWEST_LINES, _USUAL_BYTES, _MOST_BYTES = 100, 1 << 17, 1 << 21  # of the sample
 _MOST_TITLES = 3  # above a table without a header
-_LABEL = re.compile(r"[^\W\d][\w-]*( [\w-]+)?")
+_TEXT_NAMES = TEXT_NAMES[0] | TEXT_NAMES[1]
+_LABEL = re.compile(r"[a-z_][\w-]*( [\w-]+)?")
 
 
 @dataclass(frozen=True)
@@ -86,8 +87,10 @@ class Trial:
         if self.known_names and sum(map(bool, layout.names)) > 1:
             return True
         if layout.titles and not layout.has_header:
-            directly_above = self.rows[layout.start - 1]
-            if layout.titles > _MOST_TITLES or (self.like_prose and any(directly_above)):
+            above = plain_name(self.rows[layout.start - 1][0])
+            one_name = above in KNOWN_NAMES and not above.endswith("s")  # "Reviews" is a title.
+            irregular = self.like_prose or not self.regular_columns
+            if layout.titles > _MOST_TITLES or one_name or (above and irregular):
                 return False
         if len(layout.names) < 2 or sum(len(row) > 1 for row in self.body) < 0.75 * len(self.body):
             return False
@@ -119,9 +122,7 @@ def is_evident_table(source: Source, request: Request) -> bool:
     alike = sum(len(row) == len(layout.names) for row in trial.body) / max(len(trial.body), 1)
     if trial.like_prose or len(layout.names) < 2 or len(trial.body) < 2:
         return False
-    if trial.known_names > 1 or TEXT_NAMES[0].union(TEXT_NAMES[1]).intersection(
-        map(plain_name, layout.names)
-    ):
+    if trial.known_names > 1 or any(plain_name(name) in _TEXT_NAMES for name in layout.names):
         return alike >= 0.75
     if alike < 0.99 or (layout.titles and not layout.has_header):
         return False
