@@ -143,8 +143,8 @@ def table(bench: Bench) -> Iterator[Row]:
     ours, job = top_by_label(path), "top 1- to 3-grams by label, a million rows"
     for tokenizer, name in _TOKENIZERS.items():
         script = partial(run, *USUAL_SCRIPT, tokenizer, path)
-        peer = f"the usual script with {name}"
-        yield race(job, partial(run, *ours), peer, script, target=20, rounds=2)
+        peer, rounds = f"the usual script with {name}", SLOW_ROUNDS if tokenizer == "regex" else 1
+        yield race(job, partial(run, *ours), peer, script, target=20, rounds=rounds)
     theirs = peak_megabytes(*USUAL_SCRIPT, "regex", path)
     yield within("its peak memory", peak_megabytes(*ours), theirs / 3, "MB", f"{theirs:,.0f} MB")
 
@@ -158,7 +158,7 @@ def cleaning(bench: Bench) -> Iterator[Row]:
 
 def phrasebank(bench: Bench) -> Iterator[Row]:
     path, chart = PUBLIC_DATA / "phrasebank" / "all-data.csv", bench.folder / "top.png"
-    if not path.exists():
+    if bench.corpus.name != "dictionary" or not path.exists():  # Once is enough.
         return
     for job, options, more in ("", (), ()), (", with a chart", ("--plot", chart), (chart,)):
         ours = partial(run, *top_by_label(path, *options))

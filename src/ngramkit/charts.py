@@ -155,7 +155,8 @@ def _draw(panels: list[_Panel], across: int, title: str) -> "Figure":
         heading = (_LINE + 2) * max(len(panel.label.splitlines()) for panel in row)
         for column, panel in enumerate(row):
             left = _MARGIN + sum(widths[:column])
-            canvas.text(left, top + heading / 2, panel.label, **_LABEL)
+            own = _LINE * len(panel.label.splitlines()) + 2
+            canvas.text(left, top + heading - own / 2, panel.label, **_LABEL)
             _draw_panel(canvas, panel, left, top + heading, text_widths[column])
         top += heading
         top += _HEADING + max(sum(panel.row_heights) for panel in row) + _MARGIN

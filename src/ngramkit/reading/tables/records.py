@@ -141,7 +141,22 @@ def _flat_keys(records: list[Any]) -> set[str]:
 
 
 def _frame(records: list[Any], names: list[str], columns: Iterable[int]) -> pl.DataFrame:
-    rows = [{_folded(key): value for key, value in _cells(record).items()} for record in records]
-    keys = {str(at): _folded(names[at]) for at in columns}
-    cells = {name: [as_text(row.get(key)) for row in rows] for name, key in keys.items()}
+    found = [_Record(record) for record in records]
+    cells = {str(at): [as_text(record[names[at]]) for record in found] for at in columns}
     return pl.DataFrame(cells, dict.fromkeys(cells, pl.String))
+
+
+class _Record:
+    """Most values stand under the very key, so a record is flattened only when one does not."""
+
+    __slots__ = ("_flattened", "_value")
+
+    def __init__(self, value: Any) -> None:
+        self._value, self._flattened = value, dict[str, Any]()
+
+    def __getitem__(self, name: str) -> Any:
+        if isinstance(self._value, dict) and name in self._value:
+            return self._value[name]
+        if not self._flattened:
+            self._flattened = {_folded(key): cell for key, cell in _cells(self._value).items()}
+        return self._flattened.get(_folded(name))

@@ -84,9 +84,8 @@ class Rows(Part):
         return name if name and self._table.names.count(name) <= 1 else f"column {at + 1}"
 
     def _parse(self, cells: pl.DataFrame, at: int) -> pl.Series:
-        def place(cell: str) -> str:
-            row = cells.filter(pl.col(str(at)) == cell)["row"][0]
-            return f"{self._table.name}, row {row}, {self._columns.describe(at)}"
+        def place(index: int) -> str:
+            return f"{self._table.name}, row {cells['row'][index]}, {self._columns.describe(at)}"
 
         def shown_beside() -> str | None:
             everything = [cell for row in self._table.sample for cell in row]
