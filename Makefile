@@ -12,6 +12,9 @@ demo: .venv/installed
 	$(BIN)/ngramkit lm train build/demo/train.txt -n 5 -o build/demo/manual.ngk
 	$(BIN)/ngramkit lm perplexity build/demo/manual.ngk build/demo/test.txt
 	$(BIN)/ngramkit lm score build/demo/manual.ngk examples/word-order.txt
+	$(BIN)/ngramkit lm complete build/demo/manual.ngk "the return"
+	$(BIN)/ngramkit lm generate build/demo/manual.ngk "A class" --seed 1 --top-k 5
+	echo "Ths modul defins a clas." | $(BIN)/ngramkit spell - --model build/demo/manual.ngk
 
 test: .venv/installed-test
 	$(BIN)/pytest
@@ -22,8 +25,9 @@ lint: .venv/installed-lint
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# KenLM, for the parity tests and the benchmarks. It needs CMake, a C++ compiler and Boost.
-peers: .venv/installed-kenlm build/kenlm/bin/lmplz
+# KenLM and pyctcdecode, for the parity tests and the benchmarks.
+# KenLM needs CMake, a C++ compiler and Boost.
+peers: .venv/installed-kenlm build/kenlm/bin/lmplz build/ctc/pyctcdecode
 
 bench: peers .venv/installed-test
 	$(BIN)/python benchmarks/run.py $(ARGS)
@@ -42,6 +46,10 @@ $(BIN)/python:
 .venv/installed-%: .venv/installed
 	$(INSTALL) --editable ".[$*]"
 	@touch $@
+
+# It pins NumPy 1, but runs on 2.
+build/ctc/pyctcdecode: | .venv/installed
+	$(INSTALL) --no-deps --target build/ctc pyctcdecode==0.5.0 pygtrie
 
 build/kenlm/bin/lmplz: | .venv/installed
 	$(BIN)/python -m pip download --quiet --no-deps --no-binary kenlm --dest build $(subst -,==,$(KENLM))

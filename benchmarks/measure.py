@@ -65,6 +65,11 @@ def _alternate(
     return our_time, peer_time, times
 
 
+def at_least(job: str, share: float, least: float | None, peer: str = "") -> Row:
+    target = "" if least is None else f"at least {least:.0%}"
+    return Row(job, f"{share:.1%}", peer, "", target, share >= (least or 0))
+
+
 def within(job: str, value: float, limit: float, unit: str, peer: str = "") -> Row:
     return Row(job, f"{value:.3g} {unit}", peer, "", f"at most {limit:.3g} {unit}", value <= limit)
 

@@ -5,7 +5,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from corpora import FOLDER, SOURCES, prepare
-from jobs import JOBS, Bench
+from jobs import JOBS as ENGINE_JOBS
+from jobs import Bench
+from model_jobs import JOBS as MODEL_JOBS
+
+JOBS = ENGINE_JOBS | MODEL_JOBS
 
 
 def main() -> None:

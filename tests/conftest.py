@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 from pathlib import Path
 
 # Before Numba is imported: a kernel that strays outside an array then fails its test.
@@ -44,6 +45,17 @@ def kenlm():
 def lmplz():
     program = shutil.which("lmplz", path=ROOT / "build" / "kenlm" / "bin") or shutil.which("lmplz")
     return program or _lacking("KenLM's lmplz is not built; run 'make peers'")
+
+
+@pytest.fixture(scope="session")
+def build_binary(lmplz):
+    def build(arpa, *options):
+        binary = arpa.with_suffix(".bin")
+        command = [Path(lmplz).with_name("build_binary"), *options, arpa, binary]
+        subprocess.run(command, check=True, capture_output=True)
+        return binary
+
+    return build
 
 
 @pytest.fixture(scope="session")

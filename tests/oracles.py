@@ -133,3 +133,59 @@ def as_csv(rows, **dialect):
 
 def pairs(docs):
     return list(zip(docs, docs.labels, strict=True))
+
+
+class Textbook:
+    """The other smoothers, straight from their formulas."""
+
+    def __init__(self, sentences, order):
+        self.order = order
+        self.counts = counter(
+            [["<s>", *tokens, "</s>"] for tokens in sentences], range(1, order + 1)
+        )
+        del self.counts["<s>",]
+        self.words = sorted({ngram[-1] for ngram in self.counts} | {"<unk>"})
+        self.after = defaultdict(Counter)
+        for ngram, count in self.counts.items():
+            self.after[ngram[:-1]][ngram[-1]] = count
+
+    def prob(self, smoothing, word, context):
+        after, size = self.after[context], len(self.words)
+        c, total, types = after[word], after.total(), len(after)
+        if smoothing == "add-k":
+            return (c + 0.5) / (total + 0.5 * size)
+        lower = self.prob(smoothing, word, context[1:]) if context else 1 / size
+        if smoothing == "stupid-backoff":
+            return c / total if c else 0.4 * (lower if context else 1 / total)
+        if not total:
+            return lower
+        if smoothing == "katz":  # with the fallback discount
+            unseen = [other for other in self.words if other not in after]
+            if not unseen:
+                return (
+                    (c - 0.5) / (total - 0.5 * types)
+                    if context
+                    else (c - 0.5 + 0.5 * types * lower) / total
+                )
+            below = sum(self.prob("katz", w, context[1:]) if context else 1 / size for w in unseen)
+            return (c - 0.5) / total if c else 0.5 * types / total * lower / below
+        share = 0.5 if context else 0.9
+        return {
+            "mle": c / total,
+            "interpolated": share * c / total + (1 - share) * lower,
+            "witten-bell": (c + types * lower) / (total + types),
+            "absolute": (max(c - 0.75, 0) + 0.75 * types * lower) / total,
+        }[smoothing]
+
+    def probs(self, smoothing, tokens):
+        known = ["<s>", *(token if token in self.words else "<unk>" for token in tokens), "</s>"]
+        return [
+            self.prob(smoothing, known[at], tuple(known[max(at - self.order + 1, 0) : at]))
+            for at in range(1, len(known))
+        ]
+
+
+def assert_proper(lm, contexts):
+    for context in contexts:
+        probs = [lm.prob(word, context) for word in [*lm.vocabulary, "<unk>", "</s>"]]
+        assert math.isclose(sum(probs), 1, abs_tol=1e-4), context

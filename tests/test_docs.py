@@ -17,7 +17,9 @@ def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
     assert doctest.testfile(str(page), module_relative=False, encoding="utf-8").failed == 0
 
 
-@pytest.mark.parametrize("module", ["counting.count", "counting.windows", "text.tokenizer"])
+@pytest.mark.parametrize(
+    "module", ["counting.count", "counting.windows", "spelling.speller", "text.tokenizer"]
+)
 def test_the_examples_in_docstrings(module):
     result = doctest.testmod(import_module(f"ngramkit.{module}"))
     assert result.attempted > result.failed == 0

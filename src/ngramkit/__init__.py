@@ -10,10 +10,12 @@ if TYPE_CHECKING:
     from ngramkit.counting.count import count
     from ngramkit.counting.counts import NgramCounts
     from ngramkit.counting.windows import ngrams
+    from ngramkit.lm.comparison import compare
     from ngramkit.lm.evaluation import Evaluation
     from ngramkit.lm.model import LanguageModel
     from ngramkit.loading import load
     from ngramkit.reading.documents import Documents, read
+    from ngramkit.spelling.speller import Speller
     from ngramkit.text.tokenizer import Tokenizer
 
 __version__ = "0.2.0"
@@ -26,7 +28,9 @@ __all__ = [
     "InputError",
     "LanguageModel",
     "NgramCounts",
+    "Speller",
     "Tokenizer",
+    "compare",
     "count",
     "load",
     "ngrams",
@@ -40,7 +44,9 @@ _MODULE_OF = {
     "Evaluation": "lm.evaluation",
     "LanguageModel": "lm.model",
     "NgramCounts": "counting.counts",
+    "Speller": "spelling.speller",
     "Tokenizer": "text.tokenizer",
+    "compare": "lm.comparison",
     "count": "counting.count",
     "load": "loading",
     "ngrams": "counting.windows",

@@ -1,9 +1,10 @@
-"""Bar charts of ranked n-grams, with a panel for each label and order."""
+"""Charts of results: bars for ranked n-grams, and lines for compared models."""
 
 import re
 import textwrap
 import warnings
 from dataclasses import dataclass
+from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from ngramkit.errors import InputError, warn
@@ -62,7 +63,7 @@ def plot(
     value: str | None = None,
     title: str | None = None,
 ) -> "Figure":
-    """Draw what `top` or `distinctive` returned, and save it if `path` names a PNG or SVG file.
+    """Draw what `top`, `distinctive` or `compare` returned, and save it to a PNG or SVG `path`.
 
     `value` is the column that the bars show: by default the one that the rows are ranked by.
     """
@@ -71,23 +72,47 @@ def plot(
 
     if not isinstance(frame, pl.DataFrame):
         raise TypeError(f"plot takes the Polars frame from top(), not {type(frame).__name__}")
-    if missing := {"ngram", "n", value or "count"}.difference(frame.columns):
+    compares = {"smoothing", "order"} <= {*frame.columns}
+    needed = {value or "perplexity"} if compares else {"ngram", "n", value or "count"}
+    if missing := needed.difference(frame.columns):
         raise InputError(f"the frame has no column {min(missing)!r}; pass a result of top()")
-    value = value or _ranked_by(frame)
+    value = value or ("perplexity" if compares else _ranked_by(frame))
     format_ = None if path is None else chart_format(path)
     kinds = {"count": "Most frequent n-grams", "z": "Most distinctive n-grams, by z-score"}
-    title = title or kinds.get(value, f"Top n-grams by {value}")
+    usual = f"{value.capitalize()} of the held-out text" if compares else f"Top n-grams by {value}"
+    title = title or kinds.get(value, usual)
     # In SVG, text stays text, which the viewer's fonts draw.
     style: Any = {"svg.fonttype": "none", "svg.hashsalt": "ngramkit", "text.usetex": False}
-    panels, across = _panels(frame, value)
+    panels, across = ([], 0) if compares else _panels(frame, value)
     with matplotlib.rc_context(style), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure = _draw(panels, across, title)
+        figure = _lines(frame, value, title) if compares else _draw(panels, across, title)
         if path is not None:
             with replacing(path) as stream:
                 figure.savefig(stream, format=format_, facecolor="white")
     if format_ == "png" and any("Glyph" in str(remark.message) for remark in caught):
         warn("no font here has all the chart's characters; install Noto Sans, or draw an .svg")
+    return figure
+
+
+def _lines(frame: "pl.DataFrame", value: str, title: str) -> "Figure":
+    from matplotlib.figure import Figure
+
+    figure = Figure((7.5, 4.5), _DPI, layout="constrained")
+    axes = figure.add_subplot(xlabel="order", ylabel=value, xticks=sorted(set(frame["order"])))
+    for rows, colour, marker in zip(
+        frame.partition_by("smoothing"), cycle(_COLOURS), cycle("osD^vP")
+    ):
+        finite = rows.filter(rows[value].is_finite())
+        name = rows["smoothing"][0] + ("" if len(finite) == len(rows) else " (infinite)")
+        axes.plot(finite["order"], finite[value], color=colour, marker=marker, label=name)
+    if value.startswith("perplexity") and frame[value].is_finite().any():
+        axes.set_yscale("log")
+        axes.yaxis.set_major_formatter("{x:,.0f}")
+        axes.yaxis.set_minor_formatter(lambda y, _: f"{y:,.0f}" * (f"{y:e}"[0] in "25"))
+    axes.set_title(_shown(title), loc="left", parse_math=False, **_TITLE_STYLE)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right center", frameon=False)
     return figure
 
 

@@ -25,9 +25,9 @@ def load(
     encoding: str | None = None,
     threads: int | None = None,
 ) -> Any:
-    """Open what `save` wrote, or an ARPA model, which may be compressed.
+    """Open what `save` wrote, an ARPA model, which may be compressed, or a KenLM probing binary.
 
-    `tokenizer` replaces a model's own; another toolkit's ARPA file expects pretokenized text.
+    `tokenizer` replaces a model's own; another toolkit's file expects pretokenized text.
     It also brings back a splitter function, which no file can hold.
     `encoding` is that of an ARPA file.
     """
@@ -37,7 +37,9 @@ def load(
         with Path(path).open("rb") as stream:
             magic = stream.read(len(MAGIC))
     if magic == _KENLM_MAGIC:
-        raise FormatError(f"{path} is a KenLM binary; load the ARPA file that it was built from")
+        from ngramkit.lm.kenlm_binary import KenlmBinary
+
+        return KenlmBinary(path, tokenizer or Tokenizer.pretokenized())
     if magic == MAGIC:
         loaded = _load_archive(path)
     else:

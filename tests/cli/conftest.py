@@ -12,3 +12,15 @@ def ngramkit(capsys):
         return capsys.readouterr()
 
     return command
+
+
+@pytest.fixture
+def mistake(ngramkit):
+    """Run a command that must fail with status 2 and one line, and give that line."""
+
+    def message(line):
+        result = ngramkit(line, 2)
+        assert (result.out, result.err.count("\n")) == ("", 1)
+        return result.err
+
+    return message

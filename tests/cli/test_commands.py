@@ -131,7 +131,5 @@ def test_pruning_and_tokenizer_options_reach_the_model(ngramkit):
         ("lm score ab.txt ab.txt", "nor an ARPA model"),
     ],
 )
-def test_a_mistake_is_one_line_and_status_2(ngramkit, line, message):
-    result = ngramkit(line, 2)
-    assert (result.out, result.err.count("\n")) == ("", 1)
-    assert message in result.err
+def test_a_mistake_is_one_line_and_status_2(mistake, line, message):
+    assert message in mistake(line)

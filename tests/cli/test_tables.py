@@ -150,7 +150,5 @@ def test_a_table_from_a_pipe_and_its_one_line():
         ("count . -o terms.csv", "also an input"),
     ],
 )
-def test_a_mistake_is_one_line_and_status_2(ngramkit, line, message):
-    result = ngramkit(line, 2)
-    assert (result.out, result.err.count("\n")) == ("", 1)
-    assert message in result.err
+def test_a_mistake_is_one_line_and_status_2(mistake, line, message):
+    assert message in mistake(line)

@@ -128,7 +128,9 @@ def test_numbers_are_written_and_read_exactly(load, tmp_path_factory, numbers):
     lm = load(f"\\data\\\nngram 1={len(numbers)}\nngram 2=0\n\\1-grams:\n{unigrams}\\end\\\n")
     lm.to_arpa(path := tmp_path_factory.getbasetemp() / "numbers.arpa")
     written = parse_arpa(path.read_text())
-    assert [np.float32(written[f"w{i}",][1]) for i in range(len(numbers))] == numbers
+    assert [np.float32(written[f"w{i}",][1]) for i in range(len(numbers))] == [
+        -99 if number == -np.inf else number for number in numbers
+    ]
 
 
 def test_other_toolkits_models(data):

@@ -6,10 +6,9 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngramkit.cli.options import numbers, writes_file, writes_table
-from ngramkit.cli.output import destination, table_format, write_frames
+from ngramkit.cli.output import table_format, write_frames, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
-from ngramkit.runtime.terminal import printable
 
 if TYPE_CHECKING:
     import polars as pl
@@ -195,11 +194,4 @@ def tokenize(source: Source, output: str | None, threads: int | None) -> None:
     from ngramkit.runtime.threads import map_ordered
 
     tokenizer = source.tokenizer(nk.Tokenizer())
-    batches = source.read().batches()
-    with destination(output) as stream:
-        on_terminal = output is None and stream.isatty()
-        for text in map_ordered(tokenizer.rewrite, batches, threads):
-            shown = "\n".join(map(printable, text.split("\n"))) if on_terminal else text
-            stream.write(shown.encode())
-            if on_terminal:
-                stream.flush()
+    write_text(map_ordered(tokenizer.rewrite, source.read().batches(), threads), output)

@@ -13,6 +13,8 @@ import click
 from ngramkit import __version__
 from ngramkit.cli.counting import count, tokenize
 from ngramkit.cli.lm import lm
+from ngramkit.cli.lmplz import lmplz
+from ngramkit.cli.spelling import spell
 from ngramkit.errors import DataWarning, InputError
 from ngramkit.runtime.terminal import printable
 
@@ -20,11 +22,12 @@ _MISTAKE, _SIGNALLED, _BROKEN_PIPE = 2, 128, 141
 
 
 @click.group(
-    commands=[count, lm, tokenize], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[count, lm, lmplz, spell, tokenize],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="ngramkit %(version)s")
 def cli() -> None:
-    """Count n-grams, and train and use language models.
+    """Count n-grams, train and use language models, and correct spelling.
 
     \b
       ngramkit count reviews.csv -n 1-3 --by label --plot top.png

@@ -24,6 +24,13 @@ def writes_table(command: Command) -> Command:
     return click.option("--format", "format_", type=formats, help="Default: a table.")(command)
 
 
+def uses_threads(command: Command) -> Command:
+    kind = click.IntRange(min=1)
+    return click.option("--threads", type=kind, metavar="N", help="Default: all usable cores.")(
+        command
+    )
+
+
 def check_output(output: str | None, *inputs: str) -> None:
     """Fail before the work, and never write over what is being read."""
     if output is None or output == "-":
@@ -44,3 +51,11 @@ def numbers(pattern: str, example: str) -> Callable[[Any, Any, str], tuple[int, 
         return tuple(map(int, re.findall(r"\d+", value)))
 
     return parse
+
+
+def fractions(_context: Any, _option: Any, value: str | None) -> list[float] | None:
+    """An option's callback, for numbers with commas between them."""
+    try:
+        return None if value is None else [float(part) for part in value.replace(",", " ").split()]
+    except ValueError:
+        raise click.BadParameter(f"{value!r} is not of the form 0.8,0.2.") from None

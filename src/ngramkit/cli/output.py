@@ -84,6 +84,16 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
                 stream.flush()
 
 
+def write_text(parts: Iterable[str], output: str | None) -> None:
+    with destination(output) as stream:
+        on_terminal = output in (None, "-") and stream.isatty()
+        for text in parts:
+            shown = "\n".join(map(printable, text.split("\n"))) if on_terminal else text
+            stream.write(shown.encode())
+            if on_terminal:
+                stream.flush()
+
+
 def write_record(record: Mapping[str, Any], format_: str, output: str | None) -> None:
     """Write named figures: a line each in a table, one object in JSON, one row in CSV."""
     if format_ not in ("table", "json", "jsonl"):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import Command, check_output
+from ngramkit.cli.options import Command, check_output, uses_threads
 from ngramkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -115,6 +115,10 @@ class Source:
             check_output(output, *documents.paths)
         return documents
 
+    def read_also(self, path: str) -> "Documents":
+        """Another file of the same kind."""
+        return replace(self, files=(path,)).read()
+
     def tokenizer(self, default: "Tokenizer", **more: Any) -> "Tokenizer":
         settings = self.tokenizing | more
         if settings.pop("pretokenized", False):
@@ -209,33 +213,39 @@ class TextCommand(click.Command):
         for option in self.get_params(context):
             if isinstance(option, click.Option) and (record := option.get_help_record(context)):
                 sections[titles.get(str(option.name), "Options")].append(record)
-        for title, records in sections.items():
+        for title, records in filter(lambda section: section[1], sections.items()):
             with formatter.section(title):
                 formatter.write_dl(records)
 
 
 def reads_text(command: Command) -> Command:
     """Add FILE... and these options, which the command gets as `source` and `threads`."""
+    return _with_options(command, _READING | _TOKENIZING)
 
+
+def reads_files(command: Command) -> Command:
+    """`reads_text` without the tokenizer's options."""
+    return _with_options(command, _READING)
+
+
+def _with_options(command: Command, table: dict[str, tuple[str, dict[str, Any]]]) -> Command:
     @wraps(command)
     def with_source(files: tuple[str, ...], **options: Any) -> None:
         reading, tokenizing = (
-            {name: value for name in table if (value := options.pop(name)) not in (None, ())}
-            for table in (_READING, _TOKENIZING)
+            {name: value for name in own if (value := options.pop(name, None)) not in (None, ())}
+            for own in (_READING, _TOKENIZING)
         )
         outputs = [options[name] for name in ("output", "plot") if options.get(name)]
+        others = [options[name] for name in ("held_out", "vocabulary") if options.get(name)]
         for output in outputs:
-            check_output(output, *files, *tokenizing.get("stop_words", ()))
+            check_output(output, *files, *others, *tokenizing.get("stop_words", ()))
         if "-" in files and os.isatty(0):
             options["threads"] = 1  # Threads would wait for more lines before they answer one.
         if options["threads"]:
             os.environ.setdefault("POLARS_MAX_THREADS", str(options["threads"]))
         command(source=Source(files, outputs, reading, tokenizing), **options)
 
-    threads = click.IntRange(min=1)
-    decorated: Command = click.option(
-        "--threads", type=threads, metavar="N", help="Default: all usable cores."
-    )(with_source)
-    for name, (flags, settings) in reversed((_READING | _TOKENIZING).items()):
+    decorated = uses_threads(with_source)
+    for name, (flags, settings) in reversed(table.items()):
         decorated = click.option(flags, name, **settings)(decorated)
     return click.argument("files", nargs=-1, required=True, metavar="FILE...")(decorated)

@@ -85,11 +85,6 @@ def _labels(
 
 def _trim(index: NgramIndex, totals: Mapping[int, U32], at_ends: Flags, anywhere: Flags) -> None:
     """Zero the counts of the n-grams that hold a token where its flag bars it."""
-    barred = at_ends  # for each slot: whether that holds for all n-grams that start so
-    for n, level in enumerate(index.levels, 1):
-        tokens = index.tokens(n)
-        barred = barred | anywhere[tokens]
+    for n, barred in enumerate(index.holding(at_ends, anywhere), 1):
         if n in totals:
-            totals[n][barred | at_ends[tokens]] = 0
-        if n < index.order:
-            barred = np.repeat(barred, np.diff(level[:, -1]))
+            totals[n][barred | at_ends[index.tokens(n)]] = 0

@@ -18,6 +18,7 @@ from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
 from ngramkit.reading.texts import Text
+from ngramkit.runtime.arrays import I64
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.saveable import Saveable
@@ -164,6 +165,11 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
     def __radd__(self, other: int) -> Self:
         """For `sum`, which starts from 0."""
         return self if other == 0 else NotImplemented
+
+    def tables(self) -> tuple[NgramIndex, dict[int, I64], Vocabulary]:
+        """For the engine: the index, each order's counts by slot, and the words."""
+        totals = {n: counts.astype(np.int64) for n, counts in self._totals.items()}
+        return self._index, totals, self._vocabulary
 
     def _pairs(self) -> Iterator[tuple[Ngram, int]]:
         words = np.array(self._vocabulary.strings(), object)

@@ -13,10 +13,12 @@ each level, which is what makes partitions independent.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ngramkit.runtime.arrays import U32, Out, Table, signed, unsigned
+from ngramkit.runtime.arrays import I64, U32, Flags, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.runtime.threads import TASK_SIZE, run_all, slices
@@ -96,6 +98,20 @@ class NgramIndex:
             slots = self.parents(length, slots)
         rows[:, 0] = slots
         return rows
+
+    def summed_by_parent(self, n: int, values: NDArray[Any]) -> I64:
+        """For each n-gram, the sum of its children's `values`."""
+        running = np.concatenate(([0], np.cumsum(values, dtype=np.int64)))
+        return np.diff(running[self.levels[n - 1][:, -1]]).astype(np.int64, copy=False)
+
+    def holding(self, first: Flags, anywhere: Flags) -> Iterator[Flags]:
+        """For n = 1, 2, ...: which n-grams have a flagged token at their start, or anywhere."""
+        found = first
+        for n, level in enumerate(self.levels, 1):
+            found = found | anywhere[self.tokens(n)]
+            yield found
+            if n < self.order:
+                found = np.repeat(found, np.diff(level[:, -1]))
 
     def families(self, n: int) -> list[slice]:
         """Ranges of (n-1)-gram slots, each with about a task's worth of n-grams below it."""

@@ -16,7 +16,12 @@ class Selection:
     new_ids: U32  # each token's id in the new vocabulary
     kept: Sequence[U32] | None = None  # each level's slots, prefixes included; None keeps all
 
+    def size(self, n: int) -> int:
+        return self.index.slots(n) if n <= self.index.order else 0
+
     def slots(self, n: int) -> U32:
+        if n > self.index.order:
+            return np.empty(0, np.uint32)
         return self.index.filled(n) if self.kept is None else self.kept[n - 1]
 
 
@@ -30,10 +35,10 @@ def rebuild(
         kept = [source.slots(n) for source in sources]
         parents, tokens = [], []
         for source, slots, moved in zip(sources, kept, moves[-1], strict=True):
-            parents.append(moved[source.index.parents(n, slots)])
-            tokens.append(source.new_ids[source.index.tokens(n)[slots]])
+            parents.append(moved[source.index.parents(n, slots)] if len(slots) else slots)
+            tokens.append(source.new_ids[source.index.tokens(n)[slots]] if len(slots) else slots)
         extend(index, np.concatenate(parents), np.concatenate(tokens), width, threads)
-        moves.append([np.full(source.index.slots(n), ABSENT, np.uint32) for source in sources])
+        moves.append([np.full(source.size(n), ABSENT, np.uint32) for source in sources])
         for moved, slots, *pairs in zip(moves[-1], kept, parents, tokens, strict=True):
             moved[slots] = index.children(n, *pairs)
     return index, moves

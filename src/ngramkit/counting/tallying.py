@@ -28,9 +28,20 @@ class Tallier:
     """Any thread may `tally` a partition's level, and one thread `append`s them in order."""
 
     def __init__(
-        self, corpus: Corpus, orders: range, text_labels: U32, values: F64, documents: bool
+        self,
+        corpus: Corpus,
+        orders: range,
+        text_labels: U32,
+        values: F64,
+        documents: bool,
+        *,
+        each_time: bool = False,
     ) -> None:
-        """`values` has a row for each text, and a column for each sum."""
+        """`values` has a row for each text, and a column for each sum.
+
+        A text adds its values once to an n-gram, or with `each_time` for every occurrence.
+        """
+        self._each_time = each_time
         self._orders, self._documents, self._width = orders, int(documents), values.shape[1]
         filled = np.diff(corpus.text_ends, prepend=0) > 0  # Only texts with tokens get numbers.
         self._labels, self._values = text_labels[filled], values[filled].ravel()
@@ -57,7 +68,8 @@ class Tallier:
         scratch = self._scratch.value
         out = scratch.rows(min(len(positions), len(counts) * len(scratch.row_of_label)))
         size = _tally(positions, counts, self._texts, self._labels, self._values, self._width,
-                      scratch.row_of_label, scratch.texts, scratch.labels, out)  # fmt: skip
+                      self._each_time, scratch.row_of_label, scratch.texts, scratch.labels,
+                      out)  # fmt: skip
         documents = out.documents[:size, None][:, : self._documents]
         sums = out.sums[: size * self._width].reshape(size, self._width)
         columns = out.slots[:size], out.labels[:size], out.counts[:size], documents, sums
@@ -111,6 +123,7 @@ def _tally(
     text_labels: U32,
     values: F64,
     width: int,
+    each_time: bool,
     row_of_label: Out[U32],  # the label's latest row, or any number
     texts: Out[U32],
     labels: Out[U32],
@@ -146,7 +159,7 @@ def _tally(
                 rows += 1
             out.counts[row] += 1
             out.documents[row] += text != last_text
-            if width and text != last_text:
+            if width and (each_time or text != last_text):
                 for column in range(width):
                     out.sums[signed(row) * width + column] += values[text * width + column]
             last_text = text

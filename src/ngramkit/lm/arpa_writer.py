@@ -1,6 +1,7 @@
 """Write ARPA as lmplz does: tabs between fields, and a back-off on every line below the top."""
 
 import json
+from typing import BinaryIO
 
 import numpy as np
 
@@ -13,12 +14,12 @@ from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, slices
-from ngramkit.storage.atomic import StrPath, replacing_compressed
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import Vocabulary, copy_bytes
 
 # Other readers skip a comment before \data\. Ours learns from it how to split text for the model.
 TOKENIZER_COMMENT = "# ngramkit tokenizer: "
+_ZERO = -99
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _LINE_BYTES = 2 * MAX_DECIMAL_BYTES + 32  # besides the words
@@ -28,7 +29,7 @@ def write_arpa(
     index: NgramIndex,
     vocabulary: Vocabulary,
     tokenizer: Tokenizer,
-    path: StrPath,
+    stream: BinaryIO,
     threads: int | None,
 ) -> None:
     _refuse_white_space(vocabulary)
@@ -40,6 +41,8 @@ def write_arpa(
         slots = index.filled(n, part)
         rows, probs = index.rows(n, slots), log_probs(index, n)[slots]
         weights = backoffs(index, n)[slots] if n < index.order else probs[:0]
+        for numbers in probs, weights:  # Other readers refuse -inf.
+            numbers[numbers == -np.inf] = _ZERO
         pieces = [np.frombuffer(b"\n\\%d-grams:\n" % n if part.start == 0 else b"", np.uint8)]
         done = 0
         while done < len(rows):
@@ -51,7 +54,7 @@ def write_arpa(
     orders = range(1, index.order + 1)
     tasks = [(n, part) for n in orders for part in slices(index.slots(n) + 1, TASK_SIZE // 4)]
     header = "".join(f"ngram {n}={index.count(n)}\n" for n in orders)
-    with replacing_compressed(path) as stream, progress("writing", len(tasks), " parts") as advance:
+    with progress("writing", len(tasks), " parts") as advance:
         if tokenizer != Tokenizer.pretokenized():
             stream.write(f"{TOKENIZER_COMMENT}{json.dumps(tokenizer.to_settings())}\n".encode())
         stream.write(f"\\data\\\n{header}".encode())

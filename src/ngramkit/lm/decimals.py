@@ -68,15 +68,12 @@ def _write_digits(out: Out[U8], at: int, number: int, digits: int) -> int:
 
 @inlined
 def write_decimal(out: Out[U8], at: int, value: float) -> int:
-    """Write a float32 with 8 or 9 digits, whichever reads back the same. Return where it ends."""
+    """Write a finite float32 with 8 or 9 digits, so that it reads back. Return where it ends."""
     out[at] = _MINUS
     at, value = at + (value < 0), abs(value)
     if value == 0:
         out[at] = _ZERO
         return at + 1
-    if value == np.inf:
-        store_8_bytes(out, at, _INF)
-        return at + 3
     power = signed(value >= 1) + signed(value >= 0.1) - 2  # of the first digit
     while value < _ten_to(power):
         power -= 1

@@ -1,40 +1,40 @@
 """The language model as users see it."""
 
 import math
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
-from typing import Any, ClassVar, Self
+from functools import cached_property
+from itertools import islice
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from ngramkit.counting.counts import NgramCounts
 from ngramkit.counting.index import NgramIndex
-from ngramkit.errors import InputError
-from ngramkit.lm.evaluation import Evaluation, Totals
+from ngramkit.errors import InputError, warn
 from ngramkit.lm.scoring import Scorer
+from ngramkit.lm.scoring_model import ScoringModel
 from ngramkit.lm.tables import widths
-from ngramkit.reading.batch import LAST_LINE_END, Batch
-from ngramkit.reading.texts import Text, Texts, batches
-from ngramkit.runtime.arrays import F64
-from ngramkit.runtime.threads import map_ordered
+from ngramkit.reading.batch import LAST_LINE_END
+from ngramkit.reading.texts import Text, Texts
+from ngramkit.runtime.threads import PerThread
 from ngramkit.storage.archive import Archive, require
-from ngramkit.storage.atomic import StrPath, content_suffix
+from ngramkit.storage.atomic import StrPath, content_suffix, replacing_compressed
 from ngramkit.storage.saveable import Saveable
 from ngramkit.text.short import SHORT_TEXT
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
-from ngramkit.text.vocabulary import BOS, STOP, Vocabulary
+from ngramkit.text.vocabulary import BOS, EOS, RESERVED, Vocabulary
 
-_BATCH_BYTES = 1 << 18  # small enough for a test set to keep all threads busy
-_MARKER = re.compile("(<s>|</s>|<unk>)")
+if TYPE_CHECKING:
+    from ngramkit.lm.next_words import Lottery, NextWords
 
 
-class LanguageModel(Saveable):
-    """A back-off n-gram model. Get one from `LanguageModel.train` or `ngramkit.load`.
-
-    It never changes, so threads can share it, and it can be pickled to other processes.
-    """
+class LanguageModel(ScoringModel, Saveable):
+    """A back-off n-gram model. Get one from `LanguageModel.train` or `ngramkit.load`."""
 
     KIND: ClassVar[str] = "language model"
+    scores_one_quickly = True
 
     def __init__(
         self,
@@ -44,64 +44,135 @@ class LanguageModel(Saveable):
         training: dict[str, Any],
     ) -> None:
         self._index, self._vocabulary, self._training = index, vocabulary, training
-        self._tokenizer = tokenizer
-        self._scorer = Scorer(index, vocabulary)
-        self._short = self._scorer.short
-        self._verbatim = tokenizer == Tokenizer.pretokenized()
+        # Stupid back-off has its weight for unseen contexts too, which no table can hold.
+        scorer = Scorer(index, vocabulary, math.log10(training.get("alpha", 1)))
+        self._short, self._lotteries = scorer.short, PerThread(list["Lottery"])
+        super().__init__(vocabulary, scorer, tokenizer)
 
     @classmethod
     def train(
         cls,
-        texts: Texts,
-        order: int = 5,
+        texts: Texts | NgramCounts,
+        order: int | None = None,
         smoothing: str = "kneser-ney",
         *,
         prune: int | Sequence[int] = 0,
+        min_count: int = 1,
+        max_words: int | None = None,
+        vocabulary: Iterable[str] | None = None,
+        weights: Iterable[float] | None = None,
+        k: float | None = None,
+        lambdas: Sequence[float] | None = None,
+        held_out: Texts | None = None,
+        discount: float | None = None,
+        alpha: float | None = None,
         tokenizer: Tokenizer | None = None,
         threads: int | None = None,
     ) -> Self:
-        """Estimate an interpolated modified Kneser-Ney model.
+        """Estimate a model from texts, or from their counts of all orders up to `order`.
 
-        `prune` has a count for each order, the last repeating: `(0, 0, 1)` drops the n-grams of
-        three or more tokens that occur once. The default tokenizer lowercases, keeps punctuation
-        and splits sentences; token lists are taken as they are, a sentence each.
+        The default tokenizer lowercases, keeps punctuation and splits sentences; token lists are
+        taken as they are, a sentence each.
+
+        order: 5, or that of the counts.
+        smoothing: "kneser-ney", "mle", "add-k" (with `k`), "interpolated" (with `lambdas`, or
+            `held_out` to fit them), "witten-bell", "absolute" (with `discount`), "katz", or
+            "stupid-backoff" (with `alpha`).
+        prune: a count for each order, the last repeating: `(0, 0, 1)` drops the n-grams of three
+            or more tokens that occur once.
+        min_count, max_words, vocabulary: the words to know. All others become `<unk>`.
+        weights: how many times each text counts.
         """
-        from ngramkit.lm.training import train
+        from ngramkit.lm import gathering, training
+        from ngramkit.lm.recipe import Recipe
+        from ngramkit.text.corpus import encode
 
-        return cls(*train(texts, order, smoothing, prune, tokenizer, threads))
+        given = {"k": k, "lambdas": lambdas, "discount": discount, "alpha": alpha}
+        options = {name: value for name, value in given.items() if value is not None}
+        if order is None:
+            order = texts.orders[-1] if isinstance(texts, NgramCounts) else 5
+        if isinstance(vocabulary, str):
+            raise TypeError("vocabulary takes a list of words, not one string")
+        words = None if vocabulary is None else list(vocabulary)
+        recipe = Recipe(order, smoothing, options, prune, min_count, max_words, words)  # type: ignore[arg-type]
+        if held_out is not None and (recipe.smoothing != "interpolated" or lambdas is not None):
+            raise InputError(
+                "held_out fits the lambdas of the smoothing interpolated; pass no others"
+            )
+        if not isinstance(texts, NgramCounts):
+            corpus = encode(texts, tokenizer, markers=True, threads=threads)
+            ngrams = gathering.from_corpus(corpus, weights, recipe, threads)
+            del corpus
+        elif weights is None and tokenizer in (None, texts.tokenizer):
+            ngrams = gathering.from_counts(texts, recipe, threads)
+        else:
+            raise InputError("counts have their own tokenizer, and no texts to give weights to")
+        return cls(*training.train(ngrams, recipe, held_out, threads))
 
-    @property
-    def order(self) -> int:
-        return self._index.order
+    @classmethod
+    def mix(
+        cls,
+        models: Iterable["LanguageModel"],
+        weights: Sequence[float] | None = None,
+        *,
+        held_out: Texts | None = None,
+        tokenizer: Tokenizer | None = None,
+        threads: int | None = None,
+    ) -> Self:
+        """Interpolate models into one: by `weights`, by those that fit `held_out`, or equally."""
+        from ngramkit.lm import mixing
 
-    @property
-    def tokenizer(self) -> Tokenizer:
-        return self._tokenizer
+        models = list(models)
+        tables = [_proper_tables(model, "mixed") for model in models]
+        if not models or (weights is not None and held_out is not None):
+            raise InputError("mixing takes some models, and either weights or held-out text")
+        if tokenizer is None and any(model.tokenizer != models[0].tokenizer for model in models):
+            warn("the models have different tokenizers; the mixture has that of the first")
+        tokenizer = tokenizer_or(models[0].tokenizer, tokenizer)
+        if held_out is not None:
+            weights = mixing.fit_weights(tables, held_out, tokenizer, threads)
+        shares = np.ones(len(models)) if weights is None else np.array(weights, float)
+        if shares.shape != (len(models),) or not ((shares > 0) & (shares < math.inf)).all():
+            raise InputError(f"weights takes a number above 0 for each of the {len(models)} models")
+        weights = (shares / shares.sum()).tolist()
+        facts = {"smoothing": "mixture", "weights": weights}
+        return cls(*mixing.mix(tables, weights, threads), tokenizer, facts)
 
-    def __repr__(self) -> str:
-        return f"<LanguageModel: order {self.order}, {len(self._vocabulary) - 1:,} words>"
+    def prune(
+        self, threshold: float = 0, *, size: int | None = None, threads: int | None = None
+    ) -> Self:
+        """A smaller model, without the n-grams whose loss changes it least.
 
-    def __contains__(self, word: str) -> bool:
-        """Whether the model knows the word."""
-        tokens = self._tokens_of_word(word)
-        return len(tokens) == 1 and self._vocabulary.id(tokens[0]) >= BOS
+        threshold: drop those that each raise the perplexity by less than this share, as in 1e-7.
+        size: keep at most so many n-grams, of which all unigrams are a part.
+        """
+        from ngramkit.lm.pruning import prune_by_entropy
+
+        tables, words = _proper_tables(self, "pruned"), self._index.count(1)
+        if not (isinstance(threshold, Real) and threshold >= 0) or (not threshold and size is None):
+            raise InputError("pruning takes a threshold above 0, such as 1e-7, or a size")
+        if size is not None and not (isinstance(size, Integral) and size >= words):
+            raise InputError(
+                f"size must be a whole number, at least that of the {words:,} unigrams"
+            )
+        longer = None if size is None else size - words
+        facts = self._training | {"pruned_by_entropy": True}
+        return type(self)(
+            *prune_by_entropy(*tables, threshold, longer, threads), self._tokenizer, facts
+        )
 
     def info(self) -> dict[str, Any]:
         """The order, the number of n-grams of each order, the tokenizer and how it was trained."""
         ngrams = [self._index.count(n) for n in range(1, self.order + 1)]
-        tokenizer = self._tokenizer.to_settings()
-        return {
-            "order": self.order,
-            "ngrams": ngrams,
-            "tokenizer": tokenizer,
-            **deepcopy(self._training),
-        }
+        facts = {"order": self.order, "ngrams": ngrams, "tokenizer": self._tokenizer.to_settings()}
+        return facts | deepcopy(self._training)
+
+    @property
+    def vocabulary(self) -> list[str]:
+        """The words that it knows, without `<s>`, `</s>` and `<unk>`."""
+        return self._vocabulary.strings()[len(RESERVED) :]
 
     def score(self, text: Text, *, bos: bool = True, eos: bool = True) -> float:
-        """The log10 probability of a text: the sum over its sentences, with their markers.
-
-        Turn `bos` or `eos` off for a fragment. A text without tokens is one empty sentence.
-        """
         line: bytes | None = None
         if not isinstance(text, str):
             line = _as_line(text)
@@ -111,68 +182,76 @@ class LanguageModel(Saveable):
             line = self._tokenizer.rewrite_one(text).encode()
         if line is not None and len(line) <= SHORT_TEXT:
             return self._short.value(bos, eos, line + LAST_LINE_END)
-        return float(next(self.score_stream([text], bos=bos, eos=eos, threads=1))[1][0])
+        return super().score(text, bos=bos, eos=eos)
 
-    def score_batch(
-        self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
-    ) -> F64:
-        """`score` for each text, as an array."""
-        stream = self.score_stream(texts, bos=bos, eos=eos, threads=threads)
-        return np.concatenate([np.empty(0), *(scores for _, scores in stream)])
+    def complete(
+        self, context: Text = (), k: int = 5, *, prefix: str = "", end: bool = False
+    ) -> list[tuple[str, float]]:
+        """The `k` likeliest next words, with their probabilities. `context` is as for `prob`.
 
-    def score_stream(
-        self, texts: Texts, *, bos: bool = True, eos: bool = True, threads: int | None = None
-    ) -> Iterator[tuple[Batch, F64]]:
-        """`score_batch` in constant memory: some texts at a time, with their scores."""
-        score = self._scorer.for_batches(self._tokenizer, bos, eos)
-
-        def by_text(batch: Batch) -> tuple[Batch, F64, Totals]:
-            scored = score(batch)
-            scores = scored.by_text()
-            if not scores.all():
-                without_sentences = np.diff(scored.text_ends, prepend=0) == 0
-                scores[without_sentences] = self.score([], bos=bos, eos=eos)
-            return batch, scores, Totals(*scored.census())
-
-        total = Totals()
-        for batch, scores, totals in map_ordered(by_text, batches(texts, _BATCH_BYTES), threads):
-            total += totals
-            yield batch, scores
-        total.remark_on_unknown_words()
-
-    def evaluate(self, texts: Texts, *, threads: int | None = None) -> Evaluation:
-        """Perplexity and related figures, over all the tokens of the texts."""
-        score = self._scorer.for_batches(self._tokenizer, True, True)
-        parts = map_ordered(lambda b: Totals.of(score(b)), batches(texts, _BATCH_BYTES), threads)
-        total = sum(parts, Totals())
-        total.remark_on_unknown_words()
-        return total.evaluation()
-
-    def perplexity(self, texts: Texts, *, threads: int | None = None) -> float:
-        """10 to the minus mean log10 probability of the tokens, sentence ends included."""
-        return self.evaluate(texts, threads=threads).perplexity
-
-    def prob(self, word: str, context: Text = ()) -> float:
-        """The probability that `word` comes next after `context`.
-
-        The context may be anywhere in a sentence; start it with `<s>` for the beginning of one.
-        `</s>` is the end of the sentence, and `<unk>` any unknown word.
+        prefix: the part of the next word that is typed already.
+        end: let `</s>` be among them.
         """
-        following = self._tokens_of_word(word)
-        if not following:
-            raise InputError(f"{word!r} holds no token; pass a word")
-        if "<s>" in following:
-            return 0.0
-        before = self._tokens_with_markers(context) if isinstance(context, str) else list(context)
-        ids = [*map(self._vocabulary.id, before[-self.order :] + following), STOP]
-        log_probs = self._scorer.score_tokens(np.array(ids, np.uint32))
-        return math.pow(10, sum(log_probs[-len(following) - 1 : -1].tolist()))
+        if not isinstance(k, int | Integral) or k < 0:
+            raise InputError(f"k must be a whole number of 0 or more, not {k!r}")
+        ids, typed = self._context_ids(context), self._tokenizer.spell(prefix).encode()
+        tokens, scores = self._next_words.best(np.array(ids, np.uint32), k, typed, end)
+        probs = 10 ** (scores + self._unseen_context_weight(ids))
+        return list(zip(self._vocabulary.strings(tokens), probs.tolist(), strict=True))
+
+    def distribution(self, context: Text = ()) -> dict[str, float]:
+        """The probability of each word, of `<unk>` and of `</s>`, after `context`."""
+        ids = self._context_ids(context)
+        scores = self._next_words.all(np.array(ids, np.uint32)) + self._unseen_context_weight(ids)
+        found = dict(zip(self._vocabulary.strings(), (10**scores).tolist(), strict=True))
+        del found[""], found["<s>"]
+        return found
+
+    def generate(
+        self,
+        prompt: str = "",
+        *,
+        seed: int | None = None,
+        temperature: float = 1.0,
+        top_k: int | None = None,
+        top_p: float | None = None,
+        sentences: int = 1,
+        max_tokens: int = 200,
+    ) -> str:
+        """The prompt, which opens a sentence, and what the model draws to follow it.
+
+        temperature: probabilities are raised to the power of 1 / this; 0 always takes the best.
+        top_k, top_p: draw from only the k best tokens, and of those the best that make up p.
+        sentences, max_tokens: it stops at the end of so many sentences, or after so many tokens.
+        """
+        from ngramkit.lm.generation import Sampling, readable, sample
+
+        how = Sampling(temperature, top_k, top_p)
+        if not all(isinstance(limit, Integral) and limit >= 1 for limit in (sentences, max_tokens)):
+            raise InputError("sentences and max_tokens must be whole numbers of at least 1")
+        if not isinstance(prompt, str):
+            raise TypeError(f"expected a prompt as str, not {type(prompt).__name__}")
+        start, drawn = [BOS, *self._context_ids(prompt)], []
+        stream = sample(
+            self._next_words, self._lottery(temperature or 1), self.order, start, how, seed
+        )
+        for token in islice(stream, max_tokens):
+            drawn.append(token)
+            if (sentences := sentences - (token == EOS)) == 0:
+                break
+        return readable(
+            prompt, self._vocabulary.strings(np.array(drawn, np.uint32)), self._tokenizer
+        )
 
     def to_arpa(self, path: StrPath, *, threads: int | None = None) -> None:
         """Write the model as ARPA text, compressed if the name ends in .gz, .bz2, .xz or .zst."""
         from ngramkit.lm.arpa_writer import write_arpa
 
-        write_arpa(self._index, self._vocabulary, self._tokenizer, path, threads)
+        check_expressible(self._training.get("smoothing"))
+        if self._training.get("smoothing") == "mle":
+            warn("ARPA cannot express a probability of zero, so those are written as 1e-99")
+        with replacing_compressed(path) as stream:
+            write_arpa(self._index, self._vocabulary, self._tokenizer, stream, threads)
 
     def save(self, path: StrPath, *, threads: int | None = None) -> None:
         """Write a file for `ngramkit.load`. A name that ends in .arpa or .arpa.gz gives ARPA."""
@@ -180,11 +259,6 @@ class LanguageModel(Saveable):
             self.to_arpa(path, threads=threads)
         else:
             super().save(path)
-
-    def with_tokenizer(self, tokenizer: Tokenizer) -> Self:
-        """The same model, reading texts in another way. Its tables are shared."""
-        tokenizer = tokenizer_or(self._tokenizer, tokenizer)
-        return type(self)(self._index, self._vocabulary, tokenizer, self._training)
 
     def to_archive(self) -> Archive:
         tokenizer = self._tokenizer.to_settings()
@@ -200,29 +274,44 @@ class LanguageModel(Saveable):
         tokenizer = Tokenizer.from_settings(settings["tokenizer"])
         return cls(index, vocabulary, tokenizer, dict(settings["training"]))
 
-    def _tokens_of_word(self, word: str) -> list[str]:
-        if not isinstance(word, str):
-            raise TypeError(f"expected a word as str, not {type(word).__name__}")
-        return [word] if self._is_token(word) else self._tokenizer.split_ngram(word, self._is_token)
+    @cached_property
+    def _next_words(self) -> "NextWords":
+        from ngramkit.lm.next_words import NextWords
 
-    def _is_token(self, word: str) -> bool:
-        return self._vocabulary.id(word, STOP) != STOP
+        return NextWords(self._index, self._vocabulary)
 
-    def _tokens_with_markers(self, text: str) -> list[str]:
-        parts = [text] if self._tokenizer.split == "spaces" else _MARKER.split(text)
-        tokens: list[str] = []
-        for part in parts:
-            sentences = [[part]] if _MARKER.fullmatch(part) else self._tokenizer.sentences(part)
-            if len(sentences) <= 1 and not _MARKER.fullmatch(part) and self._tokenizer.cleans:
-                sentences = [self._tokenizer.split_ngram(part, self._is_token)]
-            if len(sentences) > 1:
-                tokens = ["<s>"]
-            tokens += sentences[-1] if sentences else []
-        return tokens
+    def _lottery(self, temperature: float) -> "Lottery":
+        """Each thread keeps its last one, since making it takes a pass over the vocabulary."""
+        kept = self._lotteries.value
+        if not kept or kept[0].temperature != temperature:
+            kept[:] = [self._next_words.lottery(temperature)]
+        return kept[0]
+
+    def _unseen_context_weight(self, ids: list[int]) -> float:
+        if "alpha" not in self._training or not ids:
+            return 0
+        return math.log10(self._training["alpha"]) * (len(ids) - int(self.score_ids(ids)[1][-1]))
+
+
+def _proper_tables(model: object, use: str) -> tuple[NgramIndex, Vocabulary]:
+    if not isinstance(model, LanguageModel):
+        if isinstance(model, ScoringModel):
+            model.cannot_list()  # type: ignore[attr-defined]
+        raise TypeError(f"expected a LanguageModel, not {type(model).__name__}")
+    if "alpha" in model._training:
+        raise InputError(f"stupid-backoff gives no probabilities, so it cannot be {use}; try katz")
+    return model._index, model._vocabulary
 
 
 def is_arpa_name(path: StrPath) -> bool:
     return content_suffix(path) == ".arpa"
+
+
+def check_expressible(smoothing: str | None) -> None:
+    if smoothing == "stupid-backoff":
+        raise InputError(
+            "ARPA cannot express stupid-backoff, which weighs unseen contexts too; save it as .ngk"
+        )
 
 
 def _as_line(tokens: Sequence[str]) -> bytes | None:

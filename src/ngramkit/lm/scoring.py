@@ -8,7 +8,7 @@ their cache misses overlap.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,7 +34,7 @@ from ngramkit.runtime.intrinsics import as_array, as_float, prefetch
 from ngramkit.runtime.jit import entry_point, inlined, kernel
 from ngramkit.runtime.threads import PerThread
 from ngramkit.text.corpus import arrange, lay_out
-from ngramkit.text.numbering import KnownWords
+from ngramkit.text.numbering import KnownWords, WordIds
 from ngramkit.text.scanner import list_spans, mark_spaces
 from ngramkit.text.short import (
     SCANNING_ARRAYS,
@@ -69,26 +69,42 @@ class Scored:
         return int(np.count_nonzero(self.tokens > EOS)) + unknown, unknown, ends
 
 
+class TokenScorer(Protocol):
+    order: int
+    ids: int  # Token ids are below this.
+
+    def score_tokens(self, tokens: U32) -> tuple[F32, U8]:
+        """Each token's log10 probability, and the order that matched. The last token is STOP."""
+
+
 class Scorer:
-    def __init__(self, index: NgramIndex, vocabulary: Vocabulary) -> None:
-        self._levels, self._vocabulary = Addresses(index.levels), vocabulary
-        self.short = PerThread(lambda: _short_scorer(index, vocabulary))
+    def __init__(
+        self, index: NgramIndex, vocabulary: Vocabulary, unseen_context: float = 0
+    ) -> None:
+        """`unseen_context` is the log10 back-off weight of each context that the index lacks."""
+        self.order, self.ids, self._levels = index.order, len(vocabulary), Addresses(index.levels)
+        self._unseen_context = unseen_context
+        self.short = PerThread(lambda: _short_scorer(index, vocabulary, unseen_context))
 
-    def score_tokens(self, tokens: U32) -> F32:
+    def score_tokens(self, tokens: U32) -> tuple[F32, U8]:
         log_probs, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
-        _score(self._levels.table, tokens, log_probs, matched, np.empty((_BLOCK, 3), np.uint32))
-        return log_probs
+        pending = np.empty((_BLOCK, 3), np.uint32)
+        _score(self._levels.table, self._unseen_context, tokens, log_probs, matched, pending)
+        return log_probs, matched
 
-    def for_batches(self, tokenizer: Tokenizer, bos: bool, eos: bool) -> Callable[[Batch], Scored]:
-        """A function for threads to score the batches of one stream with."""
-        known = KnownWords(tokenizer, self._vocabulary)
 
-        def score(batch: Batch) -> Scored:
-            scan = tokenizer.scan(batch)
-            tokens, text_ends = arrange(scan, known.look_up(scan), bos, eos)
-            return Scored(tokens, text_ends, self.score_tokens(tokens))
+def for_batches(
+    scorer: TokenScorer, words: WordIds, tokenizer: Tokenizer, bos: bool, eos: bool
+) -> Callable[[Batch], Scored]:
+    """A function for threads to score the batches of one stream with."""
+    known = KnownWords(tokenizer, words)
 
-        return score
+    def score(batch: Batch) -> Scored:
+        scan = tokenizer.scan(batch)
+        tokens, text_ends = arrange(scan, known.look_up(scan), bos, eos)
+        return Scored(tokens, text_ends, scorer.score_tokens(tokens)[0])
+
+    return score
 
 
 @inlined
@@ -119,7 +135,12 @@ def _record(
 
 @kernel
 def _score(
-    levels: I64x2, tokens: U32, log_probs: Out[F32], matched: Out[U8], pending: Out[Table]
+    levels: I64x2,
+    unseen_context: float,
+    tokens: U32,
+    log_probs: Out[F32],
+    matched: Out[U8],
+    pending: Out[Table],
 ) -> None:
     """Give each token its log probability and the length of the n-gram that matched.
 
@@ -155,6 +176,10 @@ def _score(
                 else:
                     log_probs[at], matched[at] = as_float(level[unsigned(slot), LOG_PROB]), n
             level = deeper
+    context = 0
+    for i in range(1, len(tokens) if unseen_context else 0):
+        context = min(context + 1, order - 1) if tokens[i - 1] != STOP else 0
+        log_probs[i] += unseen_context * max(context - matched[i - 1], 0)
 
 
 @inlined
@@ -180,16 +205,20 @@ def _scoring_buffers() -> list[NDArray[Any]]:
 _short_buffers = PerThread(_scoring_buffers)
 
 
-def _short_scorer(index: NgramIndex, vocabulary: Vocabulary) -> Callable[..., float]:
+def _short_scorer(
+    index: NgramIndex, vocabulary: Vocabulary, unseen_context: float
+) -> Callable[..., float]:
     """This thread's function from (bos, eos, a short pretokenized text, padded) to its score."""
     arrays = with_scanning_arrays([*_short_buffers.value, *vocabulary.table, *index.levels])
-    score = partial(entry_point(_score_short), arrays.table)
+    score = partial(entry_point(_score_short), arrays.table, unseen_context)
     vars(score)["arrays"] = arrays  # to keep them alive
     return score
 
 
 @kernel
-def _score_short(arrays: I64x2, bos: bool, eos: bool, padded: bytes) -> float:
+def _score_short(
+    arrays: I64x2, unseen_context: float, bos: bool, eos: bool, padded: bytes
+) -> float:
     text = as_array(padded)
     planes, spans, offsets = scanning_arrays(arrays, len(text))
     own = arrays[SCANNING_ARRAYS:]
@@ -201,5 +230,5 @@ def _score_short(arrays: I64x2, bos: bool, eos: bool, padded: bytes) -> float:
     words, sentences = list_spans(planes, offsets, True, True, spans)
     find_words(table, len(table.offsets), text, spans.starts[:words], spans.ends, UNK, ids, ids[:0])
     size = lay_out(ids, spans.sentence_ends[:sentences], bos, eos, tokens, spans.starts)
-    _score(levels, tokens[:size], log_probs, matched, pending)
+    _score(levels, unseen_context, tokens[:size], log_probs, matched, pending)
     return _sum(tokens, log_probs, 0, size)

@@ -1,88 +1,74 @@
-"""From a corpus to a model's index: count, smooth, prune."""
+"""From counted n-grams to a model's index: smooth, and prune."""
 
-from collections.abc import Sequence
-from itertools import pairwise
-from numbers import Integral
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ngramkit.counting.counter import count_corpus
-from ngramkit.counting.index import MAX_ORDER, NgramIndex
-from ngramkit.counting.rebuild import Selection, rebuild
+from ngramkit.counting.index import NgramIndex
 from ngramkit.errors import InputError
-from ngramkit.lm import kneser_ney
-from ngramkit.lm.tables import backoffs, log_probs, widths
+from ngramkit.lm.estimation import estimate
+from ngramkit.lm.fitting import fit_lambdas
+from ngramkit.lm.gathering import Gathered
+from ngramkit.lm.pruning import keep_only
+from ngramkit.lm.recipe import Recipe
+from ngramkit.lm.smoothers import SMOOTHERS, Counted
 from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import Flags
-from ngramkit.text.corpus import encode
+from ngramkit.runtime.progress import progress
 from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.text.vocabulary import BOS, EOS, UNK, Vocabulary
-
-SMOOTHINGS = ("kneser-ney",)
+from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK, Vocabulary
 
 
-def train(
-    texts: Texts,
-    order: int,
-    smoothing: str,
-    prune: int | Sequence[int],
-    tokenizer: Tokenizer | None,
-    threads: int | None,
-) -> tuple[NgramIndex, Vocabulary, Tokenizer, dict[str, Any]]:
-    """Return the parts of a `LanguageModel`."""
-    if not isinstance(order, Integral) or not 1 <= order <= MAX_ORDER:
-        raise InputError(f"the order must be a whole number from 1 to {MAX_ORDER}, not {order!r}")
-    if smoothing not in SMOOTHINGS:
-        raise InputError(f"unknown smoothing {smoothing!r}; choose from {', '.join(SMOOTHINGS)}")
-    thresholds = _thresholds(prune, order)
+class Trained(NamedTuple):
+    """The parts of a `LanguageModel`."""
 
-    corpus = encode(texts, tokenizer, markers=True, threads=threads)
-    vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
-    index, counts = count_corpus(corpus, widths(order), threads)
-    del corpus
-    sentences = int(counts[0][BOS])
-    tokens = int(counts[0].sum(dtype=np.int64)) - 2 * sentences
+    index: NgramIndex  # type: ignore[assignment]
+    vocabulary: Vocabulary
+    tokenizer: Tokenizer
+    facts: dict[str, Any]
+
+
+def train(ngrams: Gathered, recipe: Recipe, held_out: Texts | None, threads: int | None) -> Trained:
+    index, counts, vocabulary = ngrams.index, ngrams.counts, ngrams.vocabulary
+    sentences, counts[0][BOS] = int(counts[0][BOS]), 0
+    tokens = int(counts[0].sum(dtype=np.int64)) - sentences
     if tokens == 0:
         raise InputError("there are no words to train on; check that the input is not empty")
+    options = dict(recipe.options)
+    if held_out is not None:
+        options["lambdas"] = fit_lambdas(ngrams, held_out, threads)
 
-    kept = [count > threshold for count, threshold in zip(counts, thresholds, strict=True)]
-    kept[0][[UNK, BOS, EOS]] = True
-    discounts = kneser_ney.estimate(index, counts, kept, threads)
-    if any(thresholds):
-        index, vocabulary = _pruned(index, vocabulary, kept, threads)
-    training = {
-        "smoothing": smoothing,
+    kept = _kept(ngrams, recipe)
+    words = max(int(np.count_nonzero(kept[0])) - 1, recipe.least_vocabulary)
+    counted = Counted(index, counts, [np.zeros(index.slots(1), np.uint32)], words, threads)
+    with progress("smoothing", 2 * sum(map(len, counts)), " n-grams") as advance:
+        for links in index.suffixes(threads):
+            counted.suffixes.append(links)
+            advance(len(links))
+        rules = SMOOTHERS[recipe.smoothing](counted, **options)
+        if not recipe.interpolate_unigrams:
+            rules[0] = replace(rules[0], backs_off=True)
+        estimate(counted, rules, kept, advance)
+    if any(recipe.prune) or recipe.only_words is not None:
+        index, vocabulary = keep_only(index, vocabulary, kept, threads)
+    facts = {
+        "smoothing": recipe.smoothing,
         "corpus_sentences": sentences,
         "corpus_tokens": tokens,
-        "prune": thresholds,
-        "discounts": [list(three) for three in discounts],
+        "prune": recipe.prune,
     }
-    return index, vocabulary, tokenizer, training
+    return Trained(index, vocabulary, ngrams.tokenizer, facts | counted.facts)
 
 
-def _thresholds(prune: int | Sequence[int], order: int) -> list[int]:
-    given = list(prune) if isinstance(prune, Sequence | np.ndarray) else [prune]
-    if not all(isinstance(count, Integral) and count >= 0 for count in given):
-        raise InputError(f"prune takes counts of 0 or more, such as (0, 0, 1), not {prune!r}")
-    if len(given) > order:
-        raise InputError(f"prune has {len(given)} counts for {order} orders; give one an order")
-    if any(lower > higher for lower, higher in pairwise(given)):
-        raise InputError(
-            "the prune counts must not fall as the order rises, since an n-gram needs its parts"
-        )
-    given = given or [0]
-    return [int(count) for count in given + given[-1:] * (order - len(given))]
-
-
-def _pruned(
-    index: NgramIndex, vocabulary: Vocabulary, kept: list[Flags], threads: int | None
-) -> tuple[NgramIndex, Vocabulary]:
-    slots = [np.flatnonzero(flags).astype(np.uint32) for flags in kept]
-    vocabulary, new_ids = vocabulary.subset(slots[0])
-    selection = Selection(index, new_ids, slots)
-    smaller, moves = rebuild([selection], len(vocabulary), widths(index.order), threads)
-    for n, (old, (moved,)) in enumerate(zip(slots, moves, strict=True), 1):
-        for column in (log_probs, backoffs) if n < index.order else (log_probs,):
-            column(smaller, n)[moved[old]] = column(index, n)[old]
-    return smaller, vocabulary
+def _kept(ngrams: Gathered, recipe: Recipe) -> list[Flags]:
+    """Which slots survive pruning."""
+    kept = [count > threshold for count, threshold in zip(ngrams.counts, recipe.prune, strict=True)]
+    kept[0] |= ngrams.counts[0] == 0  # the unseen words of a fixed vocabulary
+    if recipe.only_words is not None:
+        barred = np.ones(len(ngrams.vocabulary), bool)
+        barred[[BOS, EOS, *map(ngrams.vocabulary.id, recipe.only_words), UNK]] = False
+        for flags, holds_one in zip(kept, ngrams.index.holding(barred, barred), strict=True):
+            flags &= ~holds_one
+    kept[0][[STOP, UNK, BOS, EOS]] = False, True, True, True
+    return kept

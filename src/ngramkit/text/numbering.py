@@ -1,5 +1,7 @@
 """Tokens to ids. Each written form of a word is brought to its standard form only once."""
 
+from typing import Protocol
+
 import numpy as np
 
 from ngramkit.reading.batch import PADDING, Batch
@@ -14,6 +16,16 @@ from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary, 
 
 _MAX_REMEMBERED = 1 << 18  # written forms a thread, so that streams take constant memory
 _GAP = (1 << 32) - 1
+
+
+class WordIds(Protocol):
+    """A vocabulary that is only looked up in."""
+
+    def __len__(self) -> int: ...
+
+    def find(self, words: Words, missing: int = UNK, out: U32 | None = None) -> U32: ...
+
+    def id(self, word: str, missing: int = UNK) -> int: ...
 
 
 class Numbering:
@@ -57,7 +69,7 @@ class Numbering:
 class KnownWords:
     """Gives words their ids in a fixed vocabulary, or UNK. Any number of threads may use it."""
 
-    def __init__(self, tokenizer: Tokenizer, vocabulary: Vocabulary) -> None:
+    def __init__(self, tokenizer: Tokenizer, vocabulary: WordIds) -> None:
         self._tokenizer, self._vocabulary = tokenizer, vocabulary
         self._seen = PerThread(lambda: (Vocabulary(), GrowingArray()))  # written forms, and ids
 

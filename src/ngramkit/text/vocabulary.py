@@ -83,7 +83,7 @@ class Vocabulary:
     def words(self) -> Words:
         return Words.of(self.batch())
 
-    def strings(self, ids: I64 | None = None) -> list[str]:
+    def strings(self, ids: I64 | U32 | None = None) -> list[str]:
         """The words with these ids, or all."""
         batch = self.batch()
         if ids is not None and len(ids) < self.size // 16:

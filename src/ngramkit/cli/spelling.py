@@ -1,0 +1,50 @@
+"""`ngramkit spell`."""
+
+from collections.abc import Iterator
+
+import click
+
+from ngramkit.cli.lm_making import words_in_file
+from ngramkit.cli.lm_using import load_model
+from ngramkit.cli.options import check_output, writes_table
+from ngramkit.cli.output import table_format, write_frames, write_text
+from ngramkit.cli.reading import Source, TextCommand, reads_files
+
+
+@click.command(cls=TextCommand)
+@click.option("--model", "--lm", metavar="MODEL", help="A language model, to correct by context.")
+@click.option("--words", metavar="FILE", help="More words to know.")
+@writes_table
+@reads_files
+def spell(
+    source: Source,
+    model: str | None,
+    words: str | None,
+    format_: str | None,
+    output: str | None,
+    threads: int | None,
+) -> None:
+    """Correct the spelling of texts, and write them a line each.
+
+    With --format, or -o and a table's extension, each text stands beside its correction.
+    """
+    import ngramkit as nk
+
+    chosen = table_format(format_, output)
+    check_output(output, *filter(None, [words]))
+    loaded = load_model(model, output, threads=threads) if model else None
+    speller = nk.Speller(loaded, words=words_in_file(words) if words else ())
+
+    def pairs() -> Iterator[tuple[list[str], list[str]]]:
+        for batch in source.read().batches():
+            texts = [text.removesuffix("\r") for text in batch.strings()]
+            yield texts, speller.correct_batch(texts, threads=threads)
+        yield [], []  # for empty input
+
+    if chosen == "table" and not format_:
+        write_text(("".join(f"{text}\n" for text in corrected) for _, corrected in pairs()), output)
+        return
+    import polars as pl
+
+    schema = {"text": pl.String, "corrected": pl.String}
+    write_frames((pl.DataFrame(pair, schema, orient="col") for pair in pairs()), chosen, output)

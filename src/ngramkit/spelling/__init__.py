@@ -1,0 +1,1 @@
+"""A noisy-channel speller: weighted edits for the channel, and a model for the context."""

@@ -1,0 +1,114 @@
+"""Choose among a word's options by how well a language model likes them where it stands."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import chain
+
+import numpy as np
+
+from ngramkit.lm.scoring_model import ScoringModel
+from ngramkit.spelling.options import Doubt
+from ngramkit.spelling.search import FREQUENCY_WEIGHT
+from ngramkit.spelling.words import Option, opens_sentence, written_like
+from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK
+
+_LEAST_SCORE = -30.0  # for a token that an unsmoothed model rules out
+_Ids = tuple[int, ...]
+
+
+class Context:
+    def __init__(self, model: ScoringModel, cost_of: Callable[[str], float]) -> None:
+        """`cost_of` gives the cost of a word that the model does not know."""
+        self._model, self._cost_of = model, cost_of
+        self._unknown = -math.log(10) * max(float(model.score_ids([UNK])[0][0]), _LEAST_SCORE)
+        self._tokens = lru_cache(1 << 18)(self._tokens_of)
+        self._between = lru_cache(1 << 12)(self._tokens_between)
+
+    def choose(
+        self, doubts: list[Doubt], guesses: list[dict[int, Option]]
+    ) -> list[dict[int, Option]]:
+        """The changes to each text. While a word is judged, its neighbours are as in `guesses`."""
+        windows: list[_Ids] = []
+        lengths, corrections = list[int](), list[float]()
+        for doubt, guess in zip(doubts, guesses, strict=True):
+            for left, middle, correction in self._windows(doubt, guess):
+                windows.append((*left, *middle, STOP))
+                lengths += len(left), len(middle), 1
+                corrections.append(correction)
+        if not windows:
+            return guesses
+        scores = self._model.score_ids(np.fromiter(chain.from_iterable(windows), np.uint32))[0]
+        running = np.cumsum(np.append(0, np.maximum(scores, _LEAST_SCORE)), dtype=float)
+        sums = np.diff(running[np.cumsum([0, *lengths])])[1::3]
+        costs = iter((FREQUENCY_WEIGHT * (np.array(corrections) - math.log(10) * sums)).tolist())
+        return [
+            _best_changes(doubt, [next(costs) for o in doubt.options.values() for _ in o])
+            for doubt in doubts
+        ]
+
+    def _windows(self, doubt: Doubt, guess: dict[int, Option]) -> list[tuple[_Ids, _Ids, float]]:
+        """For each option: the tokens before it, those to score, and the cost of unknown words."""
+        text, words, reach = doubt.text, doubt.words, self._model.order - 1
+        tokens, starts, ends, done = [BOS], [], [], 0
+        for place, word in enumerate(words):
+            gap = text[done : word.start]
+            tokens += self._between(
+                gap, bool(done) and gap != " " and opens_sentence(text, word.start)
+            )
+            starts.append(len(tokens))
+            likely = guess[place].text if place in guess and guess[place].spans == 1 else word.plain
+            tokens += self._tokens(word.typed, likely)[0]
+            ends.append(len(tokens))
+            done = word.end
+        tokens += [*self._between(text[done:], False), EOS]
+
+        windows = []
+        for place, options in doubt.options.items():
+            left = tuple(tokens[max(starts[place] - reach, 0) : starts[place]])
+            stop = ends[place + max(option.spans for option in options) - 1] + reach
+            for option in options:
+                own, correction = self._tokens(words[place].typed, option.text)
+                if option.spans > 1:  # The other options are charged for the next word as well.
+                    correction -= self._tokens(words[place + 1].typed, words[place + 1].plain)[1]
+                windows.append(
+                    (left, (*own, *tokens[ends[place + option.spans - 1] : stop]), correction)
+                )
+        return windows
+
+    def _tokens_of(self, typed: str, text: str) -> tuple[_Ids, float]:
+        """The ids, and for unknown words what their own cost adds to that of `<unk>`."""
+        ids, correction = list[int](), 0.0
+        for word in written_like(typed, text).split(" "):
+            own = [self._model.word_id(token) for token in self._model.tokenizer(word)]
+            if UNK in own:
+                correction += self._cost_of(word.lower()) - self._unknown * own.count(UNK)
+            ids += own
+        return tuple(ids), correction
+
+    def _tokens_between(self, gap: str, ends_sentence: bool) -> _Ids:
+        """Numbers and addresses may be unknown; marks count only if the model knows them."""
+        found = ((token, self._model.word_id(token)) for token in self._model.tokenizer(gap))
+        ids = [number for token, number in found if number != UNK or re.search(r"\w", token)]
+        return (*ids, EOS, BOS) if ends_sentence else tuple(ids)
+
+
+def _best_changes(doubt: Doubt, costs: list[float]) -> dict[int, Option]:
+    """Of two changes to known neighbours only the surer, since each relied on the other word."""
+    gains, changes, used = {}, {}, 0
+    for place, options in doubt.options.items():
+        totals = [
+            option.edits + cost
+            for option, cost in zip(options, costs[used : used + len(options)], strict=True)
+        ]
+        used += len(options)
+        if best := totals.index(min(totals)):
+            changes[place] = options[best]
+            if options[0].total == -math.inf:
+                gains[place] = totals[0] - totals[best]
+    return {
+        place: option
+        for place, option in changes.items()
+        if place not in gains or gains[place] >= max(gains.get(place + d, 0) for d in (-1, 1))
+    }

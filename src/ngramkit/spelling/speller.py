@@ -1,0 +1,118 @@
+"""The speller as users see it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+from ngramkit.lm.model import LanguageModel
+from ngramkit.lm.scoring_model import ScoringModel
+from ngramkit.reading.texts import Texts, batches
+from ngramkit.spelling.context import Context
+from ngramkit.spelling.lexicon import Lexicon, english, english_costs
+from ngramkit.spelling.options import ALONE, Doubt, Options, Setting
+from ngramkit.spelling.words import Option, plain, rewritten, words_in
+
+_OPTIONS, _MARGIN = 8, 6.0  # of a word, for a model to choose from; and their greatest spread
+_OWN_WORD_COST = 14.0
+_WORDS_COMPARED = 200  # to tell whether a model is English
+_BATCH_BYTES = 1 << 18
+
+
+class Speller:
+    """Corrects spelling, and leaves case, punctuation, numbers, names and addresses as they are.
+
+    >>> Speller().correct("Helo, wrld! Open 24/7.")
+    'Hello, world! Open 24/7.'
+
+    model: a language model, to choose by context and to mend words that are wrong only there. Its
+        words are known too, and if they are not English, only they are.
+    words: more words to know.
+    """
+
+    def __init__(self, model: ScoringModel | None = None, *, words: Iterable[str] = ()) -> None:
+        if model is not None and not isinstance(model, ScoringModel):
+            raise TypeError(f"expected a language model, not {type(model).__name__}")
+        if isinstance(words, str):
+            raise TypeError("words takes a list of words, not one string")
+        self._model, self._own_words = model, [plain(word) for word in words]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Speller, (self._model,), {"_own_words": self._own_words}
+
+    def correct(self, text: str) -> str:
+        if not isinstance(text, str):
+            raise TypeError(f"expected one text as str, not {type(text).__name__}")
+        return self._corrected([text], 1)[0]
+
+    def correct_batch(self, texts: Texts, *, threads: int | None = None) -> list[str]:
+        """`correct` for each text."""
+        corrected = []
+        for batch in batches(texts, _BATCH_BYTES):
+            if batch.token_counts is not None:
+                raise TypeError("the speller takes strings, not token lists")
+            corrected += self._corrected(batch.strings(), threads)
+        return corrected
+
+    def suggest(self, word: str, k: int = 5) -> list[str]:
+        """The likeliest words that were meant, the best first, whatever the context."""
+        options = self._options.search([plain(word)], ALONE, max(k, 1), math.inf, 1)[plain(word)]
+        return [option.text for option in sorted(options[1:])[:k]]
+
+    @cached_property
+    def _options(self) -> Options:
+        costs = _costs_in(self._model)
+        if not costs and not self._own_words:
+            return Options(english())
+        commonest = sorted(costs, key=costs.__getitem__)[:_WORDS_COMPARED]
+        if 2 * sum(word in english_costs() for word in commonest) >= len(commonest):
+            costs |= english_costs()
+        return Options(Lexicon(dict.fromkeys(self._own_words, _OWN_WORD_COST) | costs))
+
+    @cached_property
+    def _context(self) -> Context | None:
+        return Context(self._model, self._options.cost_of) if self._model else None
+
+    def _corrected(self, texts: list[str], threads: int | None) -> list[str]:
+        options, context = self._options, self._context
+        suspects = []
+        for number, text in enumerate(texts):
+            words = words_in(text)
+            if settings := options.settings(text, words, known_too=context is not None):
+                suspects.append((number, words, settings))
+        wanted: defaultdict[Setting, set[str]] = defaultdict(set)
+        for _, words, settings in suspects:
+            for place, setting in settings.items():
+                wanted[setting].add(words[place].plain)
+        k, margin = (_OPTIONS, _MARGIN) if context else (1, 0)
+        found = {one: options.search(own, one, k, margin, threads) for one, own in wanted.items()}
+
+        doubts = [
+            options.doubt(texts[number], words, settings, found)
+            for number, words, settings in suspects
+        ]
+        changes = list(map(_without_context, doubts))
+        corrected = list(texts)
+        for (number, words, _), own in zip(
+            suspects, context.choose(doubts, changes) if context else changes, strict=True
+        ):
+            if own:
+                corrected[number] = rewritten(texts[number], words, own)
+        return corrected
+
+
+def _without_context(doubt: Doubt) -> dict[int, Option]:
+    best = ((place, min(options), options[0]) for place, options in doubt.options.items())
+    return {place: option for place, option, unchanged in best if option is not unchanged}
+
+
+def _costs_in(model: ScoringModel | None) -> dict[str, float]:
+    """The model's own words. Stems and characters are none, and a KenLM binary cannot list its."""
+    if not isinstance(model, LanguageModel) or model.tokenizer.cleans:
+        return {}
+    costs: dict[str, float] = {}
+    for word, prob in model.distribution().items():
+        if prob > 0 and word.replace("'", "").isalpha():
+            costs[word.lower()] = min(-math.log(prob), costs.get(word.lower(), math.inf))
+    return costs
