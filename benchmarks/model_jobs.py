@@ -140,11 +140,8 @@ def spelling(bench: Bench) -> Iterator[Row]:
         informed = nk.Speller(nk.LanguageModel.train(PUBLIC_DATA / "ptb" / "ptb.train.txt", 3))
     clean = [line.strip() for line in nk.read(PUBLIC_DATA / "ptb" / "ptb.test.txt")]
     pairs = spelling_data.planted(clean, wikipedia)
-    with_model, without = (
-        spelling_data.share_right(one.correct_batch([typed for typed, _ in pairs]), pairs)
-        for one in (informed, speller)
-    )
-    job = f"{len(pairs):,} sentences with a misspelling made whole, with a model"
+    with_model, without = (spelling_data.share_mended(one, pairs) for one in (informed, speller))
+    job = f"mended with a model, in {len(pairs):,} sentences"
     yield at_least(job, with_model, None, f"{without:.1%} without")
     yield within(
         "words changed in the clean sentences",

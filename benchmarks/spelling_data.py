@@ -41,7 +41,7 @@ def share_changed(speller: nk.Speller, texts: list[str]) -> float:
 
 
 def planted(sentences: list[str], pairs: Pairs) -> Pairs:
-    """The sentences that hold a word with a known misspelling, with one such word misspelled."""
+    """The sentences that hold a word with a known misspelling, so misspelled, and that word."""
     wrong_forms, chance, found = {}, random.Random(0), []
     for wrong, right in pairs:
         wrong_forms.setdefault(right, []).append(wrong)
@@ -49,5 +49,15 @@ def planted(sentences: list[str], pairs: Pairs) -> Pairs:
         if places := [at for at, word in enumerate(words) if word in wrong_forms]:
             at = chance.choice(places)
             typed = [*words[:at], chance.choice(wrong_forms[words[at]]), *words[at + 1 :]]
-            found.append((" ".join(typed), " ".join(words)))
+            found.append((" ".join(typed), words[at]))
     return found
+
+
+def share_mended(speller: nk.Speller, sentences: Pairs) -> float:
+    """Of the `planted` misspellings."""
+    corrected = speller.correct_batch([typed for typed, _ in sentences])
+    mended = (
+        after.split().count(meant) > typed.split().count(meant)
+        for after, (typed, meant) in zip(corrected, sentences, strict=True)
+    )
+    return sum(mended) / len(sentences)

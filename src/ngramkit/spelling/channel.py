@@ -1,7 +1,7 @@
 """How likely each slip is, as minus the natural logarithm of its probability.
 
-The costs follow what is known of typing and spelling errors: doubled letters and vowels go wrong
-most, then letters that sound alike or lie side by side, and the first letter seldom.
+Doubled letters and vowels go wrong most, then letters that sound alike or lie side by side, and the
+first letter seldom. docs/spelling.md tells how the numbers were fitted.
 """
 
 from itertools import permutations
@@ -12,16 +12,23 @@ import numpy as np
 from ngramkit.runtime.arrays import F32, I64, U8, Out
 from ngramkit.text.cleaning import without_accents
 
-DOUBLE_MISSED, DOUBLED, SWAPPED, SAME_SOUND, FIRST_LETTER = 3.0, 4.0, 5.0, 4.5, 2.0
-SPACE_MISSED, MORE_SPACES_MISSED, SPACE_ADDED = 7.0, 1.5, 7.0
-CHEAPEST = 3.5  # of nearly all edits; a search takes it as a bound
+DOUBLE_MISSED, DOUBLED, SWAPPED, SAME_SOUND = 2.0, 3.2, 3.6, 4.4
+FIRST_LETTER, LAST_LETTER = 1.7, 0.9  # more, for a slip there
+ECHO = 1.0  # less, for an added letter that also stands two places away
+SPACE_MISSED, SPACE_ADDED = 6.0, 5.0
+SPACE_EASILY_MISSED = 2.5  # after a grammar word, or once another is missing
+LETTER_LACKING = 3.2  # a bound for searches: the least that it costs to drop a typed letter
+# People misspell rare words more readily than common ones, so a word's own cost counts for less.
+FREQUENCY_WEIGHT = 0.57
 RULE_WIDTH = 4
 
-_OTHER, _VOWEL, _SOUNDS_ALIKE, _NEXT_KEY, _ACCENT = 9.5, 5.5, 6.0, 8.0, 2.5
-_MISSED, _VOWEL_MISSED, _ADDED, _VOWEL_ADDED = 5.5, 4.5, 8.0, 6.5
+_OTHER, _NEXT_KEY, _SOUNDS_ALIKE, _ACCENT = 9.0, 6.8, 5.2, 3.2
+_VOWEL, _WEAK_VOWEL, _SAME_VOWEL = 5.9, 4.8, 3.7
+_MISSED = {"": 4.2, "chlnr'": 3.6, "aeiouy": 3.1}
+_ADDED = {"": 7.3, "ainoruy'": 6.5, "t": 5.8, "e": 5.0}
 _VOWELS = "aeiouy"
 _KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"
-_ALIKE = "ckq csz gj mn dt fv bp uw ct st"
+_ALIKE = "ckq csz cg gj mn dt fv bp uvw ct"
 # Spellings of one sound
 _SPELLINGS = """
     ee ea ie ei, ai ay ei ey, oa ow ou, oo ou ew ue, au aw ough, f ph gh, k ck ch c, s sc ss c,
@@ -36,32 +43,39 @@ class Costs(NamedTuple):
     added: Out[F32]
     rules: U8  # the typed letters and those meant, RULE_WIDTH bytes each, sorted
     rule_starts: Out[I64]  # by the first typed letter
+    at_start: float
+    at_end: float
 
 
-def costs_for(alphabet: str) -> Costs:
-    """For letters that are numbered by their places in `alphabet`."""
+def costs_for(alphabet: str, direction: int) -> Costs:
+    """For letters numbered by their places in `alphabet`, read forwards (1) or back (-1)."""
     number = {letter: place for place, letter in enumerate(alphabet)}
     plain = [without_accents(letter) for letter in alphabet]
     replaced = np.full((256, 256), _OTHER, np.float32)
     groups = [(_NEXT_KEY, _neighbours()), (_SOUNDS_ALIKE, _ALIKE.split()), (_VOWEL, [_VOWELS])]
+    groups += [(_WEAK_VOWEL, ["aei", "ou"]), (_SAME_VOWEL, ["iy"])]
     groups.append((_ACCENT, [letter for letter in set(plain) if plain.count(letter) > 1]))
     for cost, alike in groups:
         for letters in alike:
             places = [place for place, letter in enumerate(plain) if letter in letters]
             replaced[np.ix_(places, places)] = cost
-    is_vowel = np.zeros(256, bool)
-    is_vowel[: len(plain)] = [letter in _VOWELS or letter == "'" for letter in plain]
-    missed = np.where(is_vowel, _VOWEL_MISSED, _MISSED).astype(np.float32)
-    added = np.where(is_vowel, _VOWEL_ADDED, _ADDED).astype(np.float32)
+    missed, added = (np.full(256, own[""], np.float32) for own in (_MISSED, _ADDED))
+    for costs, own in (missed, _MISSED), (added, _ADDED):
+        for letters, cost in own.items():
+            costs[[place for place, letter in enumerate(plain) if letter in letters]] = cost
 
     pairs = {pair for one in _SPELLINGS.split(",") for pair in permutations(one.split(), 2)}
     rules = sorted(
-        b"".join(bytes(map(number.__getitem__, side)).ljust(RULE_WIDTH, b"\0") for side in pair)
+        b"".join(
+            bytes(map(number.__getitem__, side[::direction])).ljust(RULE_WIDTH, b"\0")
+            for side in pair
+        )
         for pair in pairs
         if number.keys() >= set("".join(pair)) and max(map(len, pair)) > 1
     )
     starts = np.array([rule[0] for rule in rules], int).searchsorted(np.arange(257))
-    return Costs(replaced.ravel(), missed, added, np.frombuffer(b"".join(rules), np.uint8), starts)
+    listed, at_ends = np.frombuffer(b"".join(rules), np.uint8), (FIRST_LETTER, LAST_LETTER)
+    return Costs(replaced.ravel(), missed, added, listed, starts, *at_ends[::direction])
 
 
 def _neighbours() -> list[str]:

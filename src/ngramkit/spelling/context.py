@@ -1,7 +1,6 @@
 """Choose among a word's options by how well a language model likes them where it stands."""
 
 import math
-import re
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import chain
@@ -10,8 +9,7 @@ import numpy as np
 
 from ngramkit.lm.scoring_model import ScoringModel
 from ngramkit.spelling.options import Doubt
-from ngramkit.spelling.search import FREQUENCY_WEIGHT
-from ngramkit.spelling.words import Option, opens_sentence, written_like
+from ngramkit.spelling.words import Option, opens_sentence, plain, written_like
 from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK
 
 _LEAST_SCORE = -30.0  # for a token that an unsmoothed model rules out
@@ -42,7 +40,7 @@ class Context:
         scores = self._model.score_ids(np.fromiter(chain.from_iterable(windows), np.uint32))[0]
         running = np.cumsum(np.append(0, np.maximum(scores, _LEAST_SCORE)), dtype=float)
         sums = np.diff(running[np.cumsum([0, *lengths])])[1::3]
-        costs = iter((FREQUENCY_WEIGHT * (np.array(corrections) - math.log(10) * sums)).tolist())
+        costs = iter((np.array(corrections) - math.log(10) * sums).tolist())
         return [
             _best_changes(doubt, [next(costs) for o in doubt.options.values() for _ in o])
             for doubt in doubts
@@ -50,30 +48,26 @@ class Context:
 
     def _windows(self, doubt: Doubt, guess: dict[int, Option]) -> list[tuple[_Ids, _Ids, float]]:
         """For each option: the tokens before it, those to score, and the cost of unknown words."""
-        text, words, reach = doubt.text, doubt.words, self._model.order - 1
-        tokens, starts, ends, done = [BOS], [], [], 0
-        for place, word in enumerate(words):
-            gap = text[done : word.start]
-            tokens += self._between(
-                gap, bool(done) and gap != " " and opens_sentence(text, word.start)
-            )
-            starts.append(len(tokens))
-            likely = guess[place].text if place in guess and guess[place].spans == 1 else word.plain
-            tokens += self._tokens(word.typed, likely)[0]
-            ends.append(len(tokens))
-            done = word.end
-        tokens += [*self._between(text[done:], False), EOS]
+        parts, reach = doubt.parts, self._model.order - 1
+        tokens, starts, ends = [BOS], {}, {}
+        for at in range(1, len(parts), 2):
+            tokens += self._between(parts[at - 1], at > 1 and opens_sentence(parts, at))
+            starts[at] = len(tokens)
+            likely = guess[at].text if at in guess and not guess[at].joins else plain(parts[at])
+            tokens += self._tokens(parts[at], likely)[0]
+            ends[at] = len(tokens)
+        tokens += [*self._between(parts[-1], False), EOS]
 
         windows = []
-        for place, options in doubt.options.items():
-            left = tuple(tokens[max(starts[place] - reach, 0) : starts[place]])
-            stop = ends[place + max(option.spans for option in options) - 1] + reach
+        for at, options in doubt.options.items():
+            left = tuple(tokens[max(starts[at] - reach, 0) : starts[at]])
+            stop = ends[at + 2 * options[-1].joins] + reach
             for option in options:
-                own, correction = self._tokens(words[place].typed, option.text)
-                if option.spans > 1:  # The other options are charged for the next word as well.
-                    correction -= self._tokens(words[place + 1].typed, words[place + 1].plain)[1]
+                own, correction = self._tokens(parts[at], option.text)
+                if option.joins:  # The other options are charged for the next word as well.
+                    correction -= self._tokens(parts[at + 2], plain(parts[at + 2]))[1]
                 windows.append(
-                    (left, (*own, *tokens[ends[place + option.spans - 1] : stop]), correction)
+                    (left, (*own, *tokens[ends[at + 2 * option.joins] : stop]), correction)
                 )
         return windows
 
@@ -88,9 +82,8 @@ class Context:
         return tuple(ids), correction
 
     def _tokens_between(self, gap: str, ends_sentence: bool) -> _Ids:
-        """Numbers and addresses may be unknown; marks count only if the model knows them."""
-        found = ((token, self._model.word_id(token)) for token in self._model.tokenizer(gap))
-        ids = [number for token, number in found if number != UNK or re.search(r"\w", token)]
+        """Marks count only if the model knows them."""
+        ids = [one for one in map(self._model.word_id, self._model.tokenizer(gap)) if one != UNK]
         return (*ids, EOS, BOS) if ends_sentence else tuple(ids)
 
 
@@ -110,5 +103,5 @@ def _best_changes(doubt: Doubt, costs: list[float]) -> dict[int, Option]:
     return {
         place: option
         for place, option in changes.items()
-        if place not in gains or gains[place] >= max(gains.get(place + d, 0) for d in (-1, 1))
+        if place not in gains or gains[place] >= max(gains.get(place + d, 0) for d in (-2, 2))
     }

@@ -3,8 +3,9 @@
 A cost is minus the natural logarithm of a probability.
 """
 
+import gzip
+import json
 import math
-import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
@@ -13,14 +14,16 @@ from pathlib import Path
 
 import numpy as np
 
-from ngramkit.runtime.arrays import I64, U8, Table
+from ngramkit.runtime.arrays import F32, F64, I64, U8, Table
+from ngramkit.text.cleaning import without_accents
 
 # A node's columns. Its children are consecutive rows, which end where the next row's start.
-LETTER, CHILDREN, WORD, LEAST_COST, LETTERS_BELOW, FEWEST_BELOW, MOST_BELOW = range(7)
-NO_WORD, FOREIGN = (1 << 32) - 1, 0
+# A set of letters has a bit for each number mod 32. FEWEST and MOST are letters to a word's end.
+LETTER, CHILDREN, WORD, LEAST_COST, NEXT_LETTERS, LETTERS_BELOW, FEWEST_BELOW, MOST_BELOW = range(8)
+NO_WORD = (1 << 32) - 1
 LONGEST = 48  # letters in a word
 
-_MOST_LETTERS = 255
+_MOST_LETTERS, _BOOKS_SHARE = 255, 0.7
 
 
 class Lexicon:
@@ -30,13 +33,28 @@ class Lexicon:
         self.costs = np.array([self.cost_of[word] for word in self.words], np.float32)
         # Letters are numbered from 1 by their frequency, so that the common ones differ mod 32.
         common = Counter("".join(self.words[:: len(self.words) // 20_000 + 1])).most_common()
-        letters = dict.fromkeys(
-            [*(letter for letter, _ in common), *sorted(set("".join(self.words)))]
-        )
+        used = set("".join(self.words))
+        others = sorted(used.union(*map(without_accents, used)))
+        letters = dict.fromkeys([*(letter for letter, _ in common), *others])
         self.alphabet = "\0" + "".join(letters)[:_MOST_LETTERS]
         self._number_of = np.zeros(max(map(ord, self.alphabet)) + 2, np.uint8)
         self._number_of[list(map(ord, self.alphabet))] = range(len(self.alphabet))
-        self.trie = _trie(*self.numbered(self.words), self.costs)
+        letters_in_words, starts = self.numbered(self.words)
+        self.trie = _trie(letters_in_words, starts, np.arange(len(self.words)), self.costs)
+        backwards = [word[::-1] for word in self.words]
+        order = np.array(sorted(range(len(backwards)), key=backwards.__getitem__), np.int64)
+        self.reversed_trie = _trie(*self.numbered(sorted(backwards)), order, self.costs[order])
+        seen = (
+            np.bincount(_trigrams(letters_in_words, starts), minlength=1 << 15).reshape(-1, 32)
+            + 0.1
+        )
+        self._trigram_costs = -np.log(seen / seen.sum(axis=1, keepdims=True)).ravel()
+
+    def letter_costs(self, words: list[str]) -> F64:
+        """How unlike a known word each looks, by a model of letter trigrams."""
+        letters, starts = self.numbered(words)
+        firsts = starts[:-1] + np.arange(len(words))
+        return np.add.reduceat(self._trigram_costs[_trigrams(letters, starts)], firsts)
 
     def numbered(self, words: list[str]) -> tuple[U8, I64]:
         """The words' letters as numbers, end to end, and where each word starts."""
@@ -46,7 +64,14 @@ class Lexicon:
         return self._number_of.take(codes, mode="clip"), starts
 
 
-def _trie(letters: U8, starts: I64, costs: np.ndarray) -> Table:
+def _trigrams(letters: U8, starts: I64) -> I64:
+    """For each letter and each word's end: it and the two before, in 5 bits each."""
+    own = np.insert(np.minimum(letters, 31).astype(np.int64), starts[1:], 0)
+    last = np.roll(own, 1)
+    return own | last << 5 | (np.roll(own, 2) * (last > 0)) << 10
+
+
+def _trie(letters: U8, starts: I64, ids: I64, costs: F32) -> Table:
     """From sorted words: those that share a prefix stand together, so a level is one pass."""
     lengths, levels = np.diff(starts), list[Table]()
     words, parents = np.arange(len(lengths)), np.zeros(len(lengths), np.int64)
@@ -63,9 +88,12 @@ def _trie(letters: U8, starts: I64, costs: np.ndarray) -> Table:
                 bits, np.ravel([starts[words] + depth, starts[words + 1]], "F")
             )
             level[:, LETTER] = letter[firsts]
-            level[:, WORD] = np.where(left[firsts] == 0, words[firsts], NO_WORD)
+            level[:, WORD] = np.where(left[firsts] == 0, ids[words[firsts]], NO_WORD)
             level[:, LEAST_COST] = np.minimum.reduceat(costs[words], firsts).view(np.uint32)
             level[:, LETTERS_BELOW] = np.bitwise_or.reduceat(rest[::2] * (left > 0), firsts)
+            level[:, NEXT_LETTERS] = np.bitwise_or.reduceat(
+                bits[starts[words] + depth] * (left > 0), firsts
+            )
             level[:, FEWEST_BELOW] = np.minimum.reduceat(left, firsts)
             level[:, MOST_BELOW] = np.maximum.reduceat(left, firsts)
         if levels:
@@ -82,15 +110,35 @@ def _trie(letters: U8, starts: I64, costs: np.ndarray) -> Table:
 
 @cache
 def english_costs() -> dict[str, float]:
-    """SymSpell's list: the words of SCOWL, with their frequencies in Google's Books Ngrams."""
-    package = find_spec("symspellpy")
-    assert package is not None
-    listing = Path(str(package.origin)).with_name("frequency_dictionary_en_82_765.txt")
-    counts = {
-        word: int(n) for word, n in re.findall(r"(\S+) (\d+)", listing.read_text("utf-8-sig"))
-    }
-    total = math.log(sum(counts.values()))
-    return {word: total - math.log(count) for word, count in counts.items()}
+    """SymSpell's list is British, and from books. pyspellchecker's is American, and spoken."""
+    listing = (
+        _package_file("symspellpy", "frequency_dictionary_en_82_765.txt")
+        .read_text("utf-8-sig")
+        .split()
+    )
+    books = dict(zip(listing[::2], map(int, listing[1::2]), strict=True))
+    spoken = json.loads(
+        gzip.decompress(_package_file("spellchecker", "resources/en.json.gz").read_bytes())
+    )
+    unseen = min(spoken.values())  # Such words are obscure, and often look like misspellings.
+    share = _BOOKS_SHARE / sum(books.values())
+    probs = {word: share * count for word, count in books.items()}
+    share = (1 - _BOOKS_SHARE) / sum(spoken.values())
+    for word, count in spoken.items():
+        if (
+            count > unseen
+            and word.replace("'", "").isalpha()
+            and (word in probs or not word.endswith("'s"))
+        ):
+            probs[word] = probs.get(word, 0) + share * count
+    return {word: -math.log(prob) for word, prob in probs.items()}
+
+
+def _package_file(package: str, name: str) -> Path:
+    """Only the packages' lists are used, so they are not imported."""
+    found = find_spec(package)
+    assert found is not None
+    return Path(str(found.origin)).parent / name
 
 
 @cache

@@ -12,7 +12,7 @@ from ngramkit.reading.texts import Texts, batches
 from ngramkit.spelling.context import Context
 from ngramkit.spelling.lexicon import Lexicon, english, english_costs
 from ngramkit.spelling.options import ALONE, Doubt, Options, Setting
-from ngramkit.spelling.words import Option, plain, rewritten, words_in
+from ngramkit.spelling.words import Option, parts_of, plain, rewritten
 
 _OPTIONS, _MARGIN = 8, 6.0  # of a word, for a model to choose from; and their greatest spread
 _OWN_WORD_COST = 14.0
@@ -76,35 +76,37 @@ class Speller:
 
     def _corrected(self, texts: list[str], threads: int | None) -> list[str]:
         options, context = self._options, self._context
-        suspects = []
-        for number, text in enumerate(texts):
-            words = words_in(text)
-            if settings := options.settings(text, words, known_too=context is not None):
-                suspects.append((number, words, settings))
+        all_parts = list(map(parts_of, texts))
+        typed = {word for parts in all_parts for word in parts[1::2]}
+        in_doubt = options.in_doubt(typed, known_too=context is not None)
+        suspects = {
+            number: options.settings(parts, in_doubt)
+            for number, parts in enumerate(all_parts)
+            if not in_doubt.keys().isdisjoint(parts[1::2])
+        }
         wanted: defaultdict[Setting, set[str]] = defaultdict(set)
-        for _, words, settings in suspects:
-            for place, setting in settings.items():
-                wanted[setting].add(words[place].plain)
+        for settings in suspects.values():
+            for setting, word in settings.values():
+                wanted[setting].add(word)
         k, margin = (_OPTIONS, _MARGIN) if context else (1, 0)
         found = {one: options.search(own, one, k, margin, threads) for one, own in wanted.items()}
 
         doubts = [
-            options.doubt(texts[number], words, settings, found)
-            for number, words, settings in suspects
+            options.with_joins(
+                all_parts[number], {at: found[one][word] for at, (one, word) in own.items()}
+            )
+            for number, own in suspects.items()
         ]
         changes = list(map(_without_context, doubts))
+        changes = context.choose(doubts, changes) if context else changes
         corrected = list(texts)
-        for (number, words, _), own in zip(
-            suspects, context.choose(doubts, changes) if context else changes, strict=True
-        ):
-            if own:
-                corrected[number] = rewritten(texts[number], words, own)
+        for number, own in zip(suspects, changes, strict=True):
+            corrected[number] = rewritten(all_parts[number], own)
         return corrected
 
 
 def _without_context(doubt: Doubt) -> dict[int, Option]:
-    best = ((place, min(options), options[0]) for place, options in doubt.options.items())
-    return {place: option for place, option, unchanged in best if option is not unchanged}
+    return {at: best for at, own in doubt.options.items() if (best := min(own)) is not own[0]}
 
 
 def _costs_in(model: ScoringModel | None) -> dict[str, float]:

@@ -1,21 +1,17 @@
-"""Which words of a text a speller may change, and how a change is written back."""
+"""A text as its words and the gaps between them, and how a change is written back."""
 
 import re
 from typing import NamedTuple
 
-_LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f])*"
-# A run without spaces is left whole if it is a number, an address, a path, a tag or a code.
-_ADDRESS = r"(?<!\S)(?=\S*?(?:[@#/\\_=&\d\x1b]|\w[.:]\w))\S+"
-_WORD = re.compile(rf"{_ADDRESS}|({_LETTERS}(?:['’]{_LETTERS})*)")
+_LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*"
+# A run without spaces stays whole, as no word, if it is a number, address, path, tag or code.
+_ADDRESS = r"(?<!\S)(?=[^\s@#/\\_=&+<>\d\x1b.:]*+(?:[.:]++(?!\w))?+[@#/\\_=&+<>\d\x1b.:])\S+"
 _SENTENCE_END = re.compile(r"(?:[.!?…]['\"’”)]*\s+|\n\s*)[\W_]*\Z")
-_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|St|[A-Z])\.\s+\Z")
+_TITLE = re.compile(r"Mrs?|Ms|Dr|Prof|St|[A-Z]")
 
-
-class Word(NamedTuple):
-    start: int
-    end: int
-    typed: str
-    plain: str  # in lower case, with a straight apostrophe
+# A text's parts are a gap, and then a word and a gap for each word.
+Parts = list[str]
+parts_of = re.compile(rf"({_ADDRESS}|{_LETTERS}(?:['’]{_LETTERS})*)").split
 
 
 class Option(NamedTuple):
@@ -24,22 +20,22 @@ class Option(NamedTuple):
     total: float  # the cost of the edits, and the weighted cost of the words
     edits: float
     text: str  # in lower case
-    spans: int = 1  # typed words
+    joins: bool = False  # whether it stands for the next word too
 
 
 def plain(typed: str) -> str:
     return typed.lower().replace("’", "'")
 
 
-def words_in(text: str) -> list[Word]:
-    return [Word(*one.span(), one[1], plain(one[1])) for one in _WORD.finditer(text) if one[1]]
+def opens_sentence(parts: Parts, at: int) -> bool:
+    if at == 1 or parts[at - 1] == " ":
+        return at == 1
+    return bool(_SENTENCE_END.search(parts[at - 1][-12:])) and not _TITLE.fullmatch(parts[at - 2])
 
 
-def opens_sentence(text: str, start: int) -> bool:
-    before = text[max(start - 12, 0) : start]
-    if start <= 12 and not any(map(str.isalnum, before)):
-        return True
-    return bool(_SENTENCE_END.search(before)) and not _TITLE.search(before)
+def stands_apart(parts: Parts, at: int) -> bool:
+    """False for a piece of a longer word: `pre` in pre-tax, or the `s` of a detached 's."""
+    return not (parts[at - 1].endswith(("-", "'", "’")) or parts[at + 1] == "-")
 
 
 def written_like(typed: str, text: str) -> str:
@@ -47,12 +43,11 @@ def written_like(typed: str, text: str) -> str:
     return text[0].upper() + text[1:] if typed[0].isupper() else text
 
 
-def rewritten(text: str, words: list[Word], changes: dict[int, Option]) -> str:
-    """`changes` has the places of the words that are replaced."""
-    parts, done = list[str](), 0
-    for place, option in sorted(changes.items()):
-        word = words[place]
-        if word.start >= done:
-            parts += text[done : word.start], written_like(word.typed, option.text)
-            done = words[place + option.spans - 1].end
-    return "".join([*parts, text[done:]])
+def rewritten(parts: Parts, changes: dict[int, Option]) -> str:
+    """`changes` has the places of the words that are replaced, in order. The parts are used up."""
+    for at, option in changes.items():
+        if parts[at]:
+            parts[at] = written_like(parts[at], option.text)
+            if option.joins:
+                parts[at + 1] = parts[at + 2] = ""
+    return "".join(parts)
