@@ -8,6 +8,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ngramkit.errors import InputError
@@ -16,7 +17,7 @@ from ngramkit.loading import load
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, EOS, UNK
 
-_MOST_REMEMBERED = 1 << 20  # words with their ids
+_WORDS_REMEMBERED, _STEPS_REMEMBERED = 1 << 18, 1 << 12
 
 
 def install() -> None:
@@ -73,6 +74,14 @@ class Model:
             raise OSError(f"{os.fsdecode(path)} holds no language model")
         self._model, self.order, self._ids = model, model.order, dict[str | bytes, int]()
 
+        @lru_cache(_STEPS_REMEMBERED)  # A decoder's beams mostly end in the same words.
+        def step(context: tuple[int, ...], token: int) -> tuple[float, int, tuple[int, ...]]:
+            log_prob, length = model.score_next(context, token)
+            kept = min(length, model.order - 1)
+            return log_prob, length, (*context, token)[len(context) + 1 - kept :]
+
+        self._step = step
+
     def __repr__(self) -> str:
         return f"<Model from {os.path.basename(self.path)!r}>"  # noqa: PTH119
 
@@ -105,16 +114,14 @@ class Model:
         state._ids = ()
 
     def BaseScore(self, in_state: State, word: str | bytes, out_state: State) -> float:
-        return self.BaseFullScore(in_state, word, out_state).log_prob
+        log_prob, _, out_state._ids = self._step(in_state._ids, self._id(word))
+        return log_prob
 
     def BaseFullScore(
         self, in_state: State, word: str | bytes, out_state: State
     ) -> FullScoreReturn:
-        ids = (*in_state._ids, self._id(word))
-        log_probs, matched = self._model.score_ids(ids)
-        length = int(matched[-1])
-        out_state._ids = ids[len(ids) - min(length, self.order - 1) :]
-        return FullScoreReturn(float(log_probs[-1]), length, ids[-1] == UNK)
+        log_prob, length, out_state._ids = self._step(in_state._ids, token := self._id(word))
+        return FullScoreReturn(log_prob, length, token == UNK)
 
     def _scores(self, sentence: str | bytes, bos: bool, eos: bool) -> tuple[list[int], Any, Any]:
         ids = [*map(self._id, _words(sentence)), *[EOS] * bool(eos)]
@@ -123,7 +130,7 @@ class Model:
 
     def _id(self, word: str | bytes) -> int:
         if (found := self._ids.get(word)) is None:
-            if len(self._ids) > _MOST_REMEMBERED:
+            if len(self._ids) > _WORDS_REMEMBERED:
                 self._ids.clear()
             text = word if isinstance(word, str) else word.decode(errors="replace")
             found = self._ids[word] = self._model.word_id(text)

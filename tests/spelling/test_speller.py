@@ -138,7 +138,7 @@ def test_the_search_finds_the_cheapest_words(costs, typed):
         edit_cost(edits, number, typed, word) + channel.FREQUENCY_WEIGHT * cost
         for word, cost in lexicon.cost_of.items()
     ]
-    found = Searcher(lexicon).search([typed], np.array([30.001]), 40, 3, math.inf, 1)
+    found = Searcher(lexicon).search([typed], np.array([30.001]), 40, 3, math.inf)
     assert found.totals[found.words != NO_WORD].tolist() == pytest.approx(
         sorted(t for t in totals if t < 30.001)[:3]
     )

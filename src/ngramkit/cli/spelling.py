@@ -1,6 +1,6 @@
 """`ngramkit spell`."""
 
-from collections.abc import Iterator
+from itertools import chain
 
 import click
 
@@ -35,16 +35,13 @@ def spell(
     loaded = load_model(model, output, threads=threads) if model else None
     speller = nk.Speller(loaded, words=words_in_file(words) if words else ())
 
-    def pairs() -> Iterator[tuple[list[str], list[str]]]:
-        for batch in source.read().batches():
-            texts = [text.removesuffix("\r") for text in batch.strings()]
-            yield texts, speller.correct_batch(texts, threads=threads)
-        yield [], []  # for empty input
-
+    pairs = speller.correct_stream(source.read(), threads=threads)
     if chosen == "table" and not format_:
-        write_text(("".join(f"{text}\n" for text in corrected) for _, corrected in pairs()), output)
+        ended = ("".join(f"{text}\n" for text in corrected) for _, corrected in pairs)
+        write_text((lines.replace("\r\n", "\n") for lines in ended), output)
         return
     import polars as pl
 
     schema = {"text": pl.String, "corrected": pl.String}
-    write_frames((pl.DataFrame(pair, schema, orient="col") for pair in pairs()), chosen, output)
+    frames = (pl.DataFrame(pair, schema, orient="col") for pair in chain(pairs, [([], [])]))
+    write_frames((one.select(pl.all().str.strip_suffix("\r")) for one in frames), chosen, output)

@@ -12,10 +12,11 @@ import numpy as np
 
 from ngramkit.counting.index import MAX_ORDER
 from ngramkit.errors import FormatError
-from ngramkit.reading.batch import PADDING
-from ngramkit.runtime.arrays import F32, I64, U8, U32, U64, Bits, Out, signed, unsigned
-from ngramkit.runtime.intrinsics import as_float, load_8_bytes, prefetch
-from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.reading.batch import PADDING, PADDING_BYTES
+from ngramkit.runtime.addresses import Addresses, array_at
+from ngramkit.runtime.arrays import F32, I64, U8, U32, U64, Bits, I64x2, Out, signed, unsigned
+from ngramkit.runtime.intrinsics import as_array, as_float, load_8_bytes, prefetch
+from ngramkit.runtime.jit import entry_point, inlined, kernel
 from ngramkit.storage.atomic import StrPath
 from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Words
 
@@ -28,7 +29,7 @@ _ONE, _HALF, _LOW = unsigned(1), unsigned(32), unsigned(0xFFFFFFFF)
 
 
 class _File(NamedTuple):
-    content: U8
+    content: Out[U8]  # never written
     starts: Out[I64]  # in bytes: the words' table, the unigrams, then a table for each higher order
     sizes: Out[I64]  # in buckets
     markers: Out[U32]  # KenLM's id for each of the reserved ones
@@ -43,7 +44,7 @@ class ProbingTables:
         self.counts, starts, sizes = _layout(content, path)
         self.order, markers = len(self.counts), np.zeros(_FIRST_ID, np.uint32)
         self.ids = self.counts[0] + _FIRST_ID
-        self._file = _File(np.frombuffer(content, np.uint8), starts, sizes, markers)
+        self._file = Addresses([np.frombuffer(content, np.uint8), starts, sizes, markers])
         markers[[BOS, EOS]] = [max(self.id(word, STOP) - _FIRST_ID, 0) for word in ("<s>", "</s>")]
 
     def __len__(self) -> int:
@@ -51,21 +52,16 @@ class ProbingTables:
 
     def find(self, words: Words, missing: int = UNK, out: U32 | None = None) -> U32:
         ids = np.empty(len(words.starts), np.uint32) if out is None else out[: len(words.starts)]
-        _find_words(self._file, *words, missing, np.empty(len(ids), np.uint64), ids)
+        _find_words(self._file.table, *words, missing, np.empty(len(ids), np.uint64), ids)
         return ids
 
     def id(self, word: str, missing: int = UNK) -> int:
-        data = word.encode()
-        bounds = np.array([[0], [len(data)]], np.uint32)
-        found = self.find(Words(np.frombuffer(data + PADDING, np.uint8), *bounds), missing)
-        return UNK if word == "<unk>" else int(found[0])
+        found = entry_point(_find_word)(self._file.table, word.encode() + PADDING, missing)
+        return UNK if word == "<unk>" else found
 
     def score_tokens(self, tokens: U32) -> tuple[F32, U8]:
-        size = len(tokens)
-        log_probs, weights = np.empty((2, size), np.float32)
-        keys, places = np.empty((2, size), np.uint64)
-        matched, pending = np.empty(size, np.uint8), np.empty(size, np.uint32)
-        _score(self._file, tokens, log_probs, matched, weights, keys, places, pending)
+        log_probs, matched = np.empty(len(tokens), np.float32), np.empty(len(tokens), np.uint8)
+        _score(self._file.table, tokens, log_probs, matched, np.empty(4 * len(tokens), np.uint64))
         return log_probs, matched
 
 
@@ -96,6 +92,12 @@ def _layout(content: mmap.mmap, path: StrPath) -> tuple[list[int], I64, I64]:
 
 
 @inlined
+def _file_at(arrays: I64x2) -> _File:
+    starts, sizes = array_at(arrays, 1, np.int64), array_at(arrays, 2, np.int64)
+    return _File(array_at(arrays, 0, np.uint8), starts, sizes, array_at(arrays, 3, np.uint32))
+
+
+@inlined
 def _murmur(text: U8, start: int, end: int) -> Bits:
     """MurmurHash64A with the seed 0."""
     hashed = unsigned(end - start) * _MURMUR
@@ -123,19 +125,33 @@ def _probe(content: U8, start: int, buckets: int, width: int, bucket: int, key: 
     return ~unsigned(0)
 
 
+@inlined
+def _word_id(file: _File, bucket: int, key: Bits, missing: int) -> int:
+    word = signed(_probe(file.content, file.starts[0], file.sizes[0], 12, bucket, key) >> _HALF)
+    if not 0 < word < file.sizes[1] - 1:
+        return missing
+    return (
+        BOS if word == file.markers[BOS] else EOS if word == file.markers[EOS] else word + _FIRST_ID
+    )
+
+
+@kernel
+def _find_word(arrays: I64x2, padded: bytes, missing: int) -> int:
+    file, key = _file_at(arrays), _murmur(as_array(padded), 0, len(padded) - PADDING_BYTES)
+    return _word_id(file, signed(key % unsigned(file.sizes[0])), key, missing)
+
+
 @kernel
 def _find_words(
-    file: _File, text: U8, starts: U32, ends: U32, missing: int, keys: Out[U64], ids: Out[U32]
+    arrays: I64x2, text: U8, starts: U32, ends: U32, missing: int, keys: Out[U64], ids: Out[U32]
 ) -> None:
+    file = _file_at(arrays)
     for i in range(len(ids)):
         keys[i] = _murmur(text, starts[i], ends[i])
         ids[i] = keys[i] % unsigned(file.sizes[0])
     for i in range(len(ids)):
         prefetch(file.content, file.starts[0] + 12 * ids[min(i + _LOOKAHEAD, len(ids) - 1)])
-        word = _probe(file.content, file.starts[0], file.sizes[0], 12, ids[i], keys[i]) >> _HALF
-        marker = BOS if word == file.markers[BOS] else EOS if word == file.markers[EOS] else STOP
-        known = 0 < signed(word) < file.sizes[1] - 1
-        ids[i] = (marker or signed(word) + _FIRST_ID) if known else missing
+        ids[i] = _word_id(file, ids[i], keys[i], missing)
 
 
 @inlined
@@ -145,30 +161,26 @@ def _own_id(file: _File, token: int) -> Bits:
 
 @kernel
 def _score(
-    file: _File,
-    tokens: U32,
-    log_probs: Out[F32],
-    matched: Out[U8],
-    weights: Out[F32],  # the back-off weight of the n-gram that matched
-    keys: Out[U64],
-    buckets: Out[U64],
-    pending: Out[U32],
+    arrays: I64x2, tokens: U32, log_probs: Out[F32], matched: Out[U8], room: Out[U64]
 ) -> None:
     """As the usual scorer does, it takes all tokens through one order at a time."""
+    file, count = _file_at(arrays), len(tokens)
     content, order, waiting = file.content, len(file.sizes) - 1, 0
+    keys, buckets, pending = room[:count], room[count:], room[2 * count :]
+    weights = room[3 * count :]  # the bits of the back-off weight of the n-gram that matched
     for at in range(len(tokens)):
         keys[at] = _own_id(file, tokens[at])
         numbers = load_8_bytes(content, file.starts[1] + 8 * signed(keys[at]))
         log_probs[at] = -abs(as_float(numbers & _LOW))  # The sign bit is a flag.
-        weights[at], matched[at] = as_float(numbers >> _HALF), tokens[at] != STOP
+        weights[at], matched[at] = numbers >> _HALF, tokens[at] != STOP
         pending[waiting] = at
         waiting += tokens[at] != STOP
     for n in range(2, order + 1):
         start, size, width = file.starts[n], file.sizes[n], 16 if n < order else 12
         lookups = 0
         for i in range(waiting):  # Each of these ends an (n - 1)-gram, the next token's context.
-            at = pending[i] + 1
-            log_probs[at] += weights[at - 1]
+            at = signed(pending[i]) + 1
+            log_probs[at] += as_float(weights[at - 1])
             word = (_own_id(file, tokens[at - n + 1]) + _ONE) * _WORD_FACTOR
             key = (keys[at] * _KEY_FACTOR) ^ word
             keys[at], buckets[lookups], pending[lookups] = key, key % unsigned(size), at
@@ -182,5 +194,5 @@ def _score(
             numbers = _probe(content, start, size, width, buckets[i], keys[at])
             if numbers != ~unsigned(0):
                 log_probs[at] = -abs(as_float(numbers & _LOW if n < order else numbers >> _HALF))
-                weights[at], matched[at], pending[waiting] = as_float(numbers >> _HALF), n, at
+                weights[at], matched[at], pending[waiting] = numbers >> _HALF, n, at
                 waiting += 1

@@ -20,6 +20,7 @@ from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 from ngramkit.text.vocabulary import BOS, STOP, UNK
 
 _BATCH_BYTES = 1 << 18  # small enough for a test set to keep all threads busy
+_FOREIGN_ID = "an id or a state is not this model's; use those that it gave"
 _MARKER = re.compile("(<s>|</s>|<unk>)")
 
 
@@ -154,9 +155,16 @@ class ScoringModel:
         tokens = np.zeros(len(ids) + 1, np.uint32)
         tokens[:-1] = ids
         if tokens.max() >= self._scorer.ids:
-            raise InputError("an id is not the model's; take them from word_id")
+            raise InputError(_FOREIGN_ID)
         log_probs, matched = self._scorer.score_tokens(tokens)
         return log_probs[:-1], matched[:-1]
+
+    def score_next(self, context: tuple[int, ...], token: int) -> tuple[float, int]:
+        """`score_ids` for one token, in fewer steps."""
+        if max((*context, token)) >= self._scorer.ids:
+            raise InputError(_FOREIGN_ID)
+        log_probs, matched = self._scorer.score_tokens(np.array((*context, token, STOP), np.uint32))
+        return log_probs.item(-2), matched.item(-2)
 
     def _is_token(self, word: str) -> bool:
         return self._words.id(word, STOP) != STOP

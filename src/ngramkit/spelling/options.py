@@ -83,13 +83,13 @@ class Options:
         return found
 
     def search(
-        self, typed: Collection[str], setting: Setting, k: int, margin: float, threads: int | None
+        self, typed: Collection[str], setting: Setting, k: int, margin: float
     ) -> dict[str, list[Option]]:
         """Each word's options, of which the first is to keep it."""
         words = [word if word in self._known else _owner(word) for word in typed]
         limits = setting.new_word + _LETTER_WEIGHT * self._lexicon.letter_costs(words)
         margin = math.inf if setting is KNOWN else margin
-        found = self._searcher.search(words, limits, setting.budget, k, margin, threads)
+        found = self._searcher.search(words, limits, setting.budget, k, margin)
         edits = found.totals - FREQUENCY_WEIGHT * self._lexicon.costs.take(found.words, mode="clip")
         if setting is KNOWN:
             edits += np.where(np.isclose(edits, SAME_SOUND), _KNOWN_SAME_SOUND, _KNOWN_OTHERWISE)

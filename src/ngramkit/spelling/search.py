@@ -12,7 +12,7 @@ import numpy as np
 from ngramkit.runtime.arrays import F32, F64, I64, U8, U32, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import stack_array
 from ngramkit.runtime.jit import inlined, kernel
-from ngramkit.runtime.threads import run_all, slices
+from ngramkit.runtime.threads import PerThread, slices
 from ngramkit.spelling.channel import (
     FREQUENCY_WEIGHT,
     SPACE_EASILY_MISSED,
@@ -23,11 +23,13 @@ from ngramkit.spelling.channel import (
 from ngramkit.spelling.edits import NO_NODE, Pending, child, find_by_edits
 from ngramkit.spelling.lexicon import LONGEST, NO_WORD, WORD, Lexicon
 
-_WORDS_PER_TASK = 64
+_WORDS_PER_CALL = 2048
 _FIRST_BUDGET, _BUDGET_STEP = 6.0, 5.0
 # The words that get run together are common ones, most of all "a", "the" or "in" and the next.
 _GRAMMAR_WORD, _COMMON_WORD = 6.0, 8.5  # the most that each costs
 _RARE_PART = 0.5  # more weight on a part's cost beyond that
+
+_pending = PerThread(Pending.empty)
 
 
 class Found(NamedTuple):
@@ -44,15 +46,7 @@ class Searcher:
         self._lexicon = lexicon
         self._costs = costs_for(lexicon.alphabet, 1), costs_for(lexicon.alphabet, -1)
 
-    def search(
-        self,
-        words: list[str],
-        limits: F64,
-        budget: float,
-        k: int,
-        margin: float,
-        threads: int | None,
-    ) -> Found:
+    def search(self, words: list[str], limits: F64, budget: float, k: int, margin: float) -> Found:
         """A word's k best: below its limit, within `margin` of the best and `budget` of edits."""
         lexicon, size = self._lexicon, len(words)
         letters, starts = lexicon.numbered(words)
@@ -60,11 +54,8 @@ class Searcher:
         tables = lexicon.trie, lexicon.reversed_trie, lexicon.costs, *self._costs
         candidates = np.full(size * k, NO_WORD, np.uint32), np.repeat(limits, k)
         found = Found(*candidates, np.zeros(size, np.int64), np.full(size, np.inf))
-
-        def search(part: slice) -> None:
-            _search(*tables, *typed, part.start, part.stop, budget, margin, Pending.empty(), found)
-
-        run_all(search, slices(size, max(_WORDS_PER_TASK, min(size // 8, 1024))), threads)
+        for part in slices(size, _WORDS_PER_CALL):
+            _search(*tables, *typed, part.start, part.stop, budget, margin, _pending.value, found)
         return found
 
 

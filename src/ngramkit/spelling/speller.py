@@ -2,13 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from ngramkit.lm.model import LanguageModel
 from ngramkit.lm.scoring_model import ScoringModel
 from ngramkit.reading.texts import Texts, batches
+from ngramkit.runtime.threads import map_ordered, slices, thread_count
 from ngramkit.spelling.context import Context
 from ngramkit.spelling.lexicon import Lexicon, english, english_costs
 from ngramkit.spelling.options import ALONE, Doubt, Options, Setting
@@ -17,7 +19,10 @@ from ngramkit.spelling.words import Option, parts_of, plain, rewritten
 _OPTIONS, _MARGIN = 8, 6.0  # of a word, for a model to choose from; and their greatest spread
 _OWN_WORD_COST = 14.0
 _WORDS_COMPARED = 200  # to tell whether a model is English
-_BATCH_BYTES = 1 << 18
+_TASKS_PER_THREAD, _FEWEST_TEXTS = 4, 64
+_MOST_REMEMBERED = 1 << 18  # words with their options
+
+_Found = defaultdict[Setting, dict[str, list[Option]]]
 
 
 class Speller:
@@ -44,20 +49,37 @@ class Speller:
     def correct(self, text: str) -> str:
         if not isinstance(text, str):
             raise TypeError(f"expected one text as str, not {type(text).__name__}")
-        return self._corrected([text], 1)[0]
+        return self._corrected([text], defaultdict(dict))[0]
 
     def correct_batch(self, texts: Texts, *, threads: int | None = None) -> list[str]:
         """`correct` for each text."""
-        corrected = []
-        for batch in batches(texts, _BATCH_BYTES):
+        return [
+            text
+            for _, corrected in self.correct_stream(texts, threads=threads)
+            for text in corrected
+        ]
+
+    def correct_stream(
+        self, texts: Texts, *, threads: int | None = None
+    ) -> Iterator[tuple[list[str], list[str]]]:
+        """`correct_batch` in constant memory: some texts at a time, with their corrections."""
+        found: _Found = defaultdict(dict)
+        self._options, self._context  # noqa: B018  They are made before the threads start.
+        for batch in batches(texts):
             if batch.token_counts is not None:
                 raise TypeError("the speller takes strings, not token lists")
-            corrected += self._corrected(batch.strings(), threads)
-        return corrected
+            typed = batch.strings()
+            # While one thread searches, another has Python to itself.
+            step = max(len(typed) // (_TASKS_PER_THREAD * thread_count(threads)), _FEWEST_TEXTS)
+            parts = [typed[part] for part in slices(len(typed), step)]
+            corrected = map_ordered(partial(self._corrected, found=found), parts, threads)
+            yield typed, list(chain.from_iterable(corrected))
+            if sum(map(len, found.values())) > _MOST_REMEMBERED:
+                found.clear()
 
     def suggest(self, word: str, k: int = 5) -> list[str]:
         """The likeliest words that were meant, the best first, whatever the context."""
-        options = self._options.search([plain(word)], ALONE, max(k, 1), math.inf, 1)[plain(word)]
+        options = self._options.search([plain(word)], ALONE, max(k, 1), math.inf)[plain(word)]
         return [option.text for option in sorted(options[1:])[:k]]
 
     @cached_property
@@ -74,7 +96,7 @@ class Speller:
     def _context(self) -> Context | None:
         return Context(self._model, self._options.cost_of) if self._model else None
 
-    def _corrected(self, texts: list[str], threads: int | None) -> list[str]:
+    def _corrected(self, texts: list[str], found: _Found) -> list[str]:
         options, context = self._options, self._context
         all_parts = list(map(parts_of, texts))
         typed = {word for parts in all_parts for word in parts[1::2]}
@@ -89,7 +111,9 @@ class Speller:
             for setting, word in settings.values():
                 wanted[setting].add(word)
         k, margin = (_OPTIONS, _MARGIN) if context else (1, 0)
-        found = {one: options.search(own, one, k, margin, threads) for one, own in wanted.items()}
+        for one, words in wanted.items():
+            if new := words.difference(found[one]):
+                found[one].update(options.search(new, one, k, margin))
 
         doubts = [
             options.with_joins(
