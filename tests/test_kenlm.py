@@ -146,7 +146,7 @@ def test_a_damaged_binary_is_refused_or_scored_within_its_bounds(binary, manual,
     ],
 )
 def test_lmplz_flags_and_pipes(lmplz, manual, tmp_path, flags):
-    text = "".join(f"{line}\n" for line in manual[0]) + "a <unk> b <s>\n" * ("skip" in flags)
+    text = "".join(f"{line}\n" for line in manual[0]) + "a <unk> b <s> <UNK>\n" * ("skip" in flags)
     (tmp_path / "words.txt").write_text(" ".join(text.split()[:9000]), "utf-8")
     mine, theirs = (
         parse_arpa(

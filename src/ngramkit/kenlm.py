@@ -93,7 +93,12 @@ class Model:
 
     def score(self, sentence: str | bytes, bos: bool = True, eos: bool = True) -> float:
         """The log10 probability. A written marker is a word like any other."""
-        if isinstance(sentence, str) and self._model.scores_one_quickly and "s>" not in sentence:
+        if (
+            isinstance(sentence, str)
+            and self._model.scores_one_quickly
+            and "s>" not in sentence
+            and "\0" not in sentence
+        ):
             return self._model.score(sentence.replace("\n", " "), bos=bos, eos=eos)
         return float(self._scores(sentence, bos, eos)[1].sum(dtype=float))
 

@@ -67,6 +67,14 @@ def test_a_fixed_vocabulary_may_hold_unseen_words(smoothing):
     assert_proper(lm, ["the", "owl", "dog", ()])
 
 
+def test_a_fixed_vocabulary_is_cleaned_like_the_text():
+    stems = train_small(
+        ["The companies"], 2, vocabulary=["company"], tokenizer=nk.Tokenizer(stem=True)
+    )
+    letters = train_small(["a b"], 2, vocabulary=[*"a "], tokenizer=nk.Tokenizer(unit="characters"))
+    assert (stems.vocabulary, letters.vocabulary) == (["compani"], ["a", "␣"])
+
+
 def test_a_character_model(manual):
     lm = train_small(manual[0], 5, tokenizer=nk.Tokenizer(unit="characters"))
     assert lm.complete("the functio", 1)[0][0] == "n"

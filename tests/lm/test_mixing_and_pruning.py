@@ -46,7 +46,7 @@ def test_a_pruned_model_fits_its_size_and_sums_to_one(lists, order, longer, smoo
     lm = train_small(lists, order, smoothing=smoothing)
     size = lm.info()["ngrams"][0] + longer
     pruned = lm.prune(size=size)
-    assert sum(pruned.info()["ngrams"]) <= size
+    assert sum(pruned.info()["ngrams"]) == min(size, sum(lm.info()["ngrams"]))
     assert_proper(pruned, [*ngrams_of(lists, order)[::3], ("z",)])
 
 
@@ -66,6 +66,13 @@ def test_the_threshold_is_on_each_ngrams_relative_entropy(tmp_path):
             expected.add((first, second))
     assert kept == expected
     assert 10 < len(kept) < lm.info()["ngrams"][1] - 10
+
+
+@pytest.mark.parametrize("name", ["irstlm_animal_lm-3_gram.arpa", "sphinx_turtle.lm"])
+def test_models_that_did_not_sum_to_one_do_afterwards(data, name):
+    lm = nk.load(data / "arpa" / name)
+    for result in lm.prune(1e-9), nk.LanguageModel.mix([lm, lm]):
+        assert_proper(result, [(), "<s>", *lm.vocabulary[:20], f"<s> {lm.vocabulary[0]}"])
 
 
 def test_pruning_real_text_to_a_size(model, manual):

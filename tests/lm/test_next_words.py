@@ -1,6 +1,7 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ corpus = st.lists(st.lists(words, max_size=7), min_size=1, max_size=12).filter(a
 smoothings = st.sampled_from(["kneser-ney", "katz", "mle", "add-k", "stupid-backoff"])
 
 
+@pytest.mark.filterwarnings("ignore:add-k ranks")
 @given(
     corpus,
     st.integers(1, 4),
@@ -105,6 +107,11 @@ def test_generated_text_is_readable():
     assert lm.generate("He  SAID ") == "He  SAID" + text[7:]
 
 
+def test_a_finished_prompt_gets_a_new_sentence():
+    lm = train_small(["Prices rose at 10:30."], 3, smoothing="mle")
+    assert lm.generate("Sales rose.", seed=np.int64(1)) == "Sales rose. prices rose at 10:30."
+
+
 def test_unk_is_never_drawn_even_where_nothing_else_has_followed():
     lm = train_small(["a x", "a y", "b b"], 2, smoothing="mle", min_count=2)
     texts = [lm.generate("a", seed=seed) for seed in range(50)]
@@ -114,7 +121,7 @@ def test_unk_is_never_drawn_even_where_nothing_else_has_followed():
 def test_the_chain_rule_is_shown():
     lm = train_small(["She ate fish", "He ate"], 2, smoothing="stupid-backoff")
     chain = lm.explain("She ate rice", bos=False, eos=False)
-    assert str(chain).splitlines()[0] == "P(she) · P(ate | she) · P(rice)"
+    assert str(chain).splitlines()[0] == "P(she) · P(ate | she) · P(rice | ate)"
     assert chain.to_frame().select("order", "known").rows() == [(1, True), (2, True), (1, False)]
     assert [step.probability for step in chain] == approx([1 / 7, 1, 0.4 * 0.4 / 7])
     assert lm.explain("She ate. He ate.").score == approx(lm.score("She ate. He ate."))

@@ -65,17 +65,18 @@ def test_every_context_sums_to_one(smoothing, lists, order, prune):
     assert_proper(lm, [*list(seen)[::3], (), ("z",), ("a", "z", "a")])
 
 
-def test_katz_discounts_by_good_turing(manual):
-    lm = nk.LanguageModel.train(manual[0], 2, "katz", tokenizer=PRETOKENIZED)
-    oracle = Textbook(map(str.split, manual[0]), 2)
+def test_katz_discounts_by_good_turing():
+    lines = zipf_lines(1500, 3000)
+    lm = train_small(lines, 2, smoothing="katz", tokenizer=PRETOKENIZED)
+    oracle = Textbook(map(str.split, lines), 2)
     n = Counter(count for ngram, count in oracle.counts.items() if len(ngram) == 2)
     reliable = len(lm.info()["discounts"][1]) - 1
     a = (reliable + 1) * n[reliable + 1] / n[1]
-    for word, r in oracle.after["the",].items():
+    for word, r in oracle.after["w1",].items():
         d = ((r + 1) * n[r + 1] / (r * n[r]) - a) / (1 - a) if r <= reliable else 1
-        assert lm.prob(word, "the") == approx(d * r / oracle.after["the",].total(), rel=1e-5)
+        assert lm.prob(word, "w1") == approx(d * r / oracle.after["w1",].total(), rel=1e-5)
     assert reliable > 1
-    assert_proper(lm, ["the", "of", "<s>"])
+    assert_proper(lm, ["w1", "w20", "<s>"])
 
 
 @pytest.mark.parametrize("smoothing", ["mle", "add-k", "witten-bell", "absolute", "stupid-backoff"])
@@ -121,7 +122,14 @@ def test_saved_models_score_the_same(tmp_path, manual, smoothing):
         lm.save(tmp_path / name)
         loaded = nk.load(tmp_path / name)
         assert loaded.score_batch(manual[1]) == approx(list(map(lm.score, manual[1])))
-        assert math.isfinite(loaded.perplexity(manual[1]))
+        assert all(map(math.isfinite, loaded.score_batch(manual[1])))
+
+
+def test_remarks_on_figures_that_mean_little():
+    with pytest.warns(nk.DataWarning, match="compares with none"):
+        nk.LanguageModel.train(["a b"], 2, "stupid-backoff").perplexity(["a"])
+    with pytest.warns(nk.DataWarning, match="only after 2 tokens"):
+        nk.LanguageModel.train(["a b"], 3, "add-k").complete("a")
 
 
 def test_arpa_says_what_it_cannot_express(tmp_path, kenlm):
@@ -152,9 +160,11 @@ def test_mistakes(options, message):
 
 
 def test_comparing_orders_and_smoothers(manual, tmp_path):
-    frame = nk.compare(iter(manual[0]), iter(manual[1]), (1, 3), tokenizer=PRETOKENIZED)
+    held_out = [*manual[1], "zzz " * 200]
+    with pytest.warns(nk.DataWarning, match="favours smoothers"):
+        frame = nk.compare(iter(manual[0]), iter(held_out), (1, 3), tokenizer=PRETOKENIZED)
     assert frame.select("smoothing", "order").rows() == [(s, n) for s in PROPER for n in (1, 2, 3)]
-    best = nk.LanguageModel.train(manual[0], 3, tokenizer=PRETOKENIZED).perplexity(manual[1])
-    assert frame["perplexity"].min() == frame["perplexity"][-1] == approx(best)
+    best = nk.LanguageModel.train(manual[0], 3, tokenizer=PRETOKENIZED).perplexity(held_out)
+    assert frame["perplexity"][-1] == approx(best)
     lines = nk.plot(frame, tmp_path / "orders.svg").axes[0].lines
     assert (lines[0].get_label(), lines[-1].get_ydata()[-1]) == ("mle (infinite)", approx(best))

@@ -27,6 +27,7 @@ SPELLER = nk.Speller()
             "It rained. Becuase of the compnay’s (beleived) luck",
             "It rained. Because of the company’s (believed) luck",
         ),
+        ("she said 'teh cat' and left", "she said 'the cat' and left"),
         ("I dont know teh fonetic way", "I don't know the phonetic way"),
     ],
 )
@@ -41,6 +42,10 @@ def test_corrections(typed, corrected):
         "Ask Dr. Smiht or Jonh at teh@exmaple.com, see https://exmaple.org/teh or www.exmaple.org",
         "Run ./biuld.sh with my_varaible, #hashtga, <unk>, @freind, iPhnoe and NASAA on the 3rd",
         "The café is naïve; привет, 你好 😀 cafe\u0301",
+        "infor-\nmation, hy\u00adphen\u00adation, goin' home in 20 mins, lol, says Gen. Smyth",
+        "Run `sudo ls` or printf(x).\n```\nelif stdin\n```",
+        "Siobhan",
+        "Call Al ong",
         "",
         " \n ",
         "x" * 5000,
@@ -68,8 +73,8 @@ def test_a_batch_has_one_result_for_each_text_on_any_number_of_threads():
 
 def test_suggestions_and_own_words():
     assert SPELLER.suggest("wrld", 2)[0] == "world"
-    own = pickle.loads(pickle.dumps(nk.Speller(words=["Ngramkit", "wrld"])))
-    assert own.correct("ngramkt wrld") == "ngramkit wrld"
+    own = pickle.loads(pickle.dumps(nk.Speller(words=["Ngramkit", "wrld", "größe"])))
+    assert own.correct("ngramkt wrld straße") == "ngramkit wrld straße"
 
 
 def test_context_mends_real_words_and_joins_them():
@@ -89,6 +94,32 @@ def test_context_mends_real_words_and_joins_them():
         "a piece of cake",
         "want peace on earth",
     ]
+
+
+def test_a_short_word_changes_much_only_where_a_model_supports_it():
+    speller = nk.Speller(train_small(["It was a piece of cake."] * 2, 3))
+    assert speller.correct("a piece ofo cake") == "a piece of cake"
+    assert speller.correct("the new usb port") == "the new usb port"
+    assert SPELLER.correct("the new usb port") == "the new usb port"
+
+
+def test_a_model_leaves_sound_text_alone(model):
+    text = "He went to the sea. I saw Jo in May. Sales were EUR 5 m in 2009. You're right."
+    for lm in model, train_small(["It was a piece of cake.", "They want peace, you 're told."], 3):
+        assert nk.Speller(lm).correct(text) == text
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"smoothing": "mle"},
+        {"tokenizer": nk.Tokenizer(unit="letters")},
+        {"tokenizer": nk.Tokenizer(stop_words="en")},
+    ],
+)
+def test_a_model_that_would_damage_text_is_refused(options):
+    with pytest.raises(nk.InputError, match="a speller needs"):
+        nk.Speller(train_small(["some words"], 2, **options))
 
 
 def test_a_model_of_another_language_brings_its_own_words():

@@ -97,3 +97,12 @@ def test_files_of_format_1_still_open():
     counts = nk.load(folder / "counts.ngk")
     assert all(counts[ngram] == n for ngram, n in counter(sentences, [1, 2]).items())
     assert counts.by_label("A") == {"x": 5, "y": 1}
+
+
+def test_files_of_version_1_with_sums_cleaning_and_stupid_backoff():
+    folder = Path(__file__).parent / "version1"
+    counts = nk.load(folder / "sums.ngk")
+    assert counts.top(1).rows() == [("x", "new", 1, 1, 1, 1.5), ("y", "hat", 1, 1, 1, 0.25)]
+    assert (counts["new shoes"], counts["the"], counts.tokenizer.stop_words) == (1, 0, {"the"})
+    model = nk.load(folder / "stupid-backoff.ngk")
+    assert model.prob("a", "c b") == pytest.approx(0.4 * 0.4 * 2 / 6)

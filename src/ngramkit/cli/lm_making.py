@@ -49,7 +49,7 @@ def _limits_words(command: Command) -> Command:
     "--lambdas",
     callback=fractions,
     metavar="WEIGHTS",
-    help="For interpolated: from the top order down to the uniform distribution, as in 0.8,0.2.",
+    help="For interpolated: from the top order down to the uniform one, as in 0.8,0.2 for -n 1.",
 )
 @click.option("--held-out", metavar="FILE", help="For interpolated: fit the weights to this text.")
 @click.option("--discount", type=float, help="For absolute. Default: 0.75.")

@@ -1,6 +1,7 @@
 """`ngramkit lmplz`: KenLM's command line for training."""
 
 import argparse
+from dataclasses import replace
 from typing import NoReturn
 
 import click
@@ -42,10 +43,12 @@ def _parser() -> _Parser:
     add("--interpolate_unigrams", type=_is_on, nargs="?", const=True, default=True, metavar="0|1")
     add("--vocab_pad", type=int, default=0, metavar="N")
     add("--skip_symbols", action="store_true", help="take <s>, </s> and <unk> for white space")
+    add("--encoding", metavar="NAME", help="of the text; the model is in UTF-8")
     add("--threads", type=int, metavar="N")
     for flags in _WITHOUT_EFFECT:
         add(*flags.split(), metavar="X", help="without effect")
-    add("--verbose_header", action="store_true", help="without effect")
+    for flag in "--verbose_header", "--renumber":
+        add(flag, action="store_true", help="without effect")
     return parser
 
 
@@ -63,6 +66,7 @@ def lmplz(arguments: tuple[str, ...]) -> None:
     from ngramkit.reading.documents import read
     from ngramkit.text.corpus import encode
     from ngramkit.text.tokenizer import Tokenizer
+    from ngramkit.text.vocabulary import UNK
 
     given = flags.discount_fallback or []
     fallback = (given + given[-1:] * 2)[:3]
@@ -76,13 +80,15 @@ def lmplz(arguments: tuple[str, ...]) -> None:
         least_vocabulary=flags.vocab_pad,
         interpolate_unigrams=flags.interpolate_unigrams,
     )
-    skipped = ["<s>", "</s>", "<unk>"] if flags.skip_symbols else None
-    tokenizer = Tokenizer(split="spaces", lowercase=False, stop_words=skipped)
-    corpus = encode(
-        read(flags.text, format="lines"), tokenizer, markers=True, threads=flags.threads
+    texts, tokenizer = (
+        read(flags.text, format="lines", encoding=flags.encoding),
+        Tokenizer.pretokenized(),
     )
+    corpus = encode(texts, tokenizer, markers=True, threads=flags.threads)
+    if flags.skip_symbols:  # By now, stray markers are <unk> too.
+        corpus = replace(corpus, tokens=corpus.tokens[corpus.tokens != UNK])
     ngrams = from_corpus(corpus, None, recipe, flags.threads)
     del corpus
     index, vocabulary, _, _ = train(ngrams, recipe, None, flags.threads)
     with destination(flags.arpa) as stream:
-        write_arpa(index, vocabulary, Tokenizer.pretokenized(), stream, flags.threads)
+        write_arpa(index, vocabulary, tokenizer, stream, flags.threads)

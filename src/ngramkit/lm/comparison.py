@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from ngramkit.counting.windows import Orders, orders
-from ngramkit.errors import DataWarning
+from ngramkit.errors import DataWarning, InputError, warn
 from ngramkit.lm.gathering import from_corpus
 from ngramkit.lm.model import LanguageModel
 from ngramkit.lm.recipe import Recipe, smoothing_name
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # Stupid back-off has no perplexity, since its scores are no probabilities.
 _COMPARABLE = tuple(name for name in SMOOTHERS if name != "stupid-backoff")
+_MANY_UNKNOWN = 0.01
 
 
 def compare(
@@ -41,6 +42,8 @@ def compare(
     import polars as pl
 
     names = list(map(smoothing_name, [smoothing] if isinstance(smoothing, str) else smoothing))
+    if not names:
+        raise InputError(f"name some smoothers to compare, from {', '.join(_COMPARABLE)}")
     recipes = [
         Recipe(n, name, min_count=min_count, max_words=max_words)
         for name in names
@@ -57,4 +60,10 @@ def compare(
             rows.append({"smoothing": recipe.smoothing, "order": recipe.order, **figures})
             warnings.simplefilter("ignore", DataWarning)  # A remark on unknown words holds for all.
             advance(1)
+    unknown = figures.oov / figures.tokens
+    if unknown > _MANY_UNKNOWN and min_count == 1 and max_words is None and len(names) > 1:
+        warn(
+            f"{unknown:.0%} of the held-out tokens are unknown, which favours smoothers that spare "
+            "much for those, as katz does; compare with --min-count 2 (in Python, min_count=2)"
+        )
     return pl.DataFrame(rows)

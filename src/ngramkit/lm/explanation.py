@@ -13,8 +13,8 @@ if TYPE_CHECKING:
 
 class Step(NamedTuple):
     token: str
-    context: tuple[str, ...]  # the tokens before it in the n-gram that matched
-    order: int  # that n-gram's length
+    context: tuple[str, ...]  # the tokens before it, as far as the model looks
+    order: int  # of the longest n-gram that the model has; for the rest it backed off
     probability: float
     known: bool
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -80,10 +81,13 @@ def _chosen_words(
 ) -> tuple[Vocabulary, U32]:
     """The model's vocabulary, and each seen word's id in it, which is UNK for those left out."""
     if recipe.vocabulary is not None:
-        listed = (
-            word if seen.id(word, STOP) else tokenizer.spell(word) for word in recipe.vocabulary
-        )
-        vocabulary = Vocabulary(list(listed))
+        is_seen, listed = partial(seen.id, missing=STOP), list[str]()
+        for word in recipe.vocabulary:
+            if tokenizer.cleans:
+                listed += tokenizer.split_ngram(word, is_seen)
+            else:
+                listed.append(word if is_seen(word) else tokenizer.spell(word))
+        vocabulary = Vocabulary(listed)
         new_ids = vocabulary.find(seen.words())
         new_ids[STOP] = STOP
         return vocabulary, new_ids

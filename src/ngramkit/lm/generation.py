@@ -1,6 +1,7 @@
 """Sample tokens from a model, and join them into readable text."""
 
 import math
+import operator
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,10 +17,12 @@ from ngramkit.text.cleaning import WORD_GAP
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, EOS, STOP
 
+COLDEST = 1e-6  # Below this temperature the best token is taken.
+
 _PIECE_GAP = "▁"  # SentencePiece's
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー、。，！？]"
 _HUGS_THE_LEFT = regex.compile(r"[\p{Pe}\p{Pf}.,;:!?%…/\-]$")
-_HUGS_THE_RIGHT = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}¿¡/\-]$")
+_HUGS_THE_RIGHT = regex.compile(r"[\p{Ps}\p{Pi}\p{Sc}¿¡#@/\-]$")
 _BOTH_UNSPACED = regex.compile(f"{_UNSPACED}{{2}}")
 
 
@@ -47,7 +50,7 @@ def sample(
     seed: int | None,
 ) -> Iterator[int]:
     """Tokens without end. After </s>, a new sentence begins."""
-    chances, history = random.Random(seed), start
+    chances, history = random.Random(None if seed is None else operator.index(seed)), start
     while True:
         context = np.array(history[max(len(history) - order + 1, 0) :], np.uint32)
         # Without smoothing, <unk> may be all that has followed a context.
@@ -60,7 +63,7 @@ def sample(
 
 
 def _next(words: NextWords, lottery: Lottery, context: U32, how: Sampling, chance: float) -> int:
-    k, p = (1, None) if how.temperature == 0 else (how.top_k, how.top_p)
+    k, p = (1, None) if how.temperature < COLDEST else (how.top_k, how.top_p)
     if k is None and p in (None, 1):
         return lottery.draw(context, chance)[0]
     log_total = None if k else lottery.draw(context, 0)[1]
@@ -90,6 +93,9 @@ def readable(prompt: str, tokens: list[str], tokenizer: Tokenizer) -> str:
             continue
         hugs: object = _HUGS_THE_LEFT.match(token) or _HUGS_THE_RIGHT.match(previous)
         hugs = hugs or (token == '"' and in_quotes) or (previous == '"' and in_quotes)
+        hugs = hugs or (
+            previous == ":" and token.isdigit() and "".join(parts[-2:])[-2:-1].isdigit()
+        )
         hugs = hugs or _BOTH_UNSPACED.match(previous[-1:] + token[0])
         parts.append(token if hugs and tokenizer.split != "spaces" else f" {token}")
         previous, in_quotes = token, in_quotes ^ (token == '"')

@@ -13,15 +13,17 @@ import numpy as np
 from ngramkit.counting.counts import NgramCounts
 from ngramkit.counting.index import NgramIndex
 from ngramkit.errors import InputError, warn
+from ngramkit.lm.evaluation import Evaluation
 from ngramkit.lm.scoring import Scorer
 from ngramkit.lm.scoring_model import ScoringModel
 from ngramkit.lm.tables import widths
-from ngramkit.reading.batch import LAST_LINE_END
-from ngramkit.reading.texts import Text, Texts
+from ngramkit.reading.batch import LAST_LINE_END, Batch
+from ngramkit.reading.texts import Text, Texts, word_list
 from ngramkit.runtime.threads import PerThread
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.atomic import StrPath, content_suffix, replacing_compressed
 from ngramkit.storage.saveable import Saveable
+from ngramkit.text.cleaning import WORD_GAP
 from ngramkit.text.short import SHORT_TEXT
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 from ngramkit.text.vocabulary import BOS, EOS, RESERVED, Vocabulary
@@ -91,9 +93,7 @@ class LanguageModel(ScoringModel, Saveable):
         options = {name: value for name, value in given.items() if value is not None}
         if order is None:
             order = texts.orders[-1] if isinstance(texts, NgramCounts) else 5
-        if isinstance(vocabulary, str):
-            raise TypeError("vocabulary takes a list of words, not one string")
-        words = None if vocabulary is None else list(vocabulary)
+        words = None if vocabulary is None else word_list(vocabulary, "vocabulary")
         recipe = Recipe(order, smoothing, options, prune, min_count, max_words, words)  # type: ignore[arg-type]
         if held_out is not None and (recipe.smoothing != "interpolated" or lambdas is not None):
             raise InputError(
@@ -184,6 +184,13 @@ class LanguageModel(ScoringModel, Saveable):
             return self._short.value(bos, eos, line + LAST_LINE_END)
         return super().score(text, bos=bos, eos=eos)
 
+    def evaluate_batches(self, parts: Iterable[Batch], threads: int | None) -> Evaluation:
+        if "alpha" in self._training:
+            warn(
+                "stupid-backoff's scores are no probabilities, so its perplexity compares with none"
+            )
+        return super().evaluate_batches(parts, threads)
+
     def complete(
         self, context: Text = (), k: int = 5, *, prefix: str = "", end: bool = False
     ) -> list[tuple[str, float]]:
@@ -195,6 +202,14 @@ class LanguageModel(ScoringModel, Saveable):
         if not isinstance(k, int | Integral) or k < 0:
             raise InputError(f"k must be a whole number of 0 or more, not {k!r}")
         ids, typed = self._context_ids(context), self._tokenizer.spell(prefix).encode()
+        if not self._tokenizer.joiner:
+            typed = typed.replace(b" ", WORD_GAP.encode())
+        if (
+            self._training.get("smoothing") == "add-k"
+            and len(ids) < self.order - 1
+            and BOS not in ids
+        ):
+            warn(f"add-k ranks words only after {self.order - 1} tokens, or from <s> on")
         tokens, scores = self._next_words.best(np.array(ids, np.uint32), k, typed, end)
         probs = 10 ** (scores + self._unseen_context_weight(ids))
         return list(zip(self._vocabulary.strings(tokens), probs.tolist(), strict=True))
@@ -218,22 +233,26 @@ class LanguageModel(ScoringModel, Saveable):
         sentences: int = 1,
         max_tokens: int = 200,
     ) -> str:
-        """The prompt, which opens a sentence, and what the model draws to follow it.
+        """The prompt, taken from a sentence's start, and what the model draws to follow it.
 
         temperature: probabilities are raised to the power of 1 / this; 0 always takes the best.
         top_k, top_p: draw from only the k best tokens, and of those the best that make up p.
         sentences, max_tokens: it stops at the end of so many sentences, or after so many tokens.
         """
-        from ngramkit.lm.generation import Sampling, readable, sample
+        from ngramkit.lm.generation import COLDEST, Sampling, readable, sample
 
         how = Sampling(temperature, top_k, top_p)
         if not all(isinstance(limit, Integral) and limit >= 1 for limit in (sentences, max_tokens)):
             raise InputError("sentences and max_tokens must be whole numbers of at least 1")
         if not isinstance(prompt, str):
             raise TypeError(f"expected a prompt as str, not {type(prompt).__name__}")
-        start, drawn = [BOS, *self._context_ids(prompt)], []
+        sentences_of = self._tokenizer.sentences
+        finished = len(sentences_of(f"{prompt} Word")) > len(sentences_of(prompt)) and bool(
+            self._tokenizer.joiner
+        )
+        start, drawn = [BOS, *([] if finished else self._context_ids(prompt))], []
         stream = sample(
-            self._next_words, self._lottery(temperature or 1), self.order, start, how, seed
+            self._next_words, self._lottery(max(temperature, COLDEST)), self.order, start, how, seed
         )
         for token in islice(stream, max_tokens):
             drawn.append(token)

@@ -17,6 +17,9 @@ _LOOKAHEAD = unsigned(32)
 def normalise(index: NgramIndex, suffixes: Iterable[U32]) -> None:
     """Set the back-off weights of an index that has its probabilities."""
     lower = probabilities(index, 1)
+    if abs((total := lower.sum(dtype=float)) - 1) > 1e-5:  # as in some toolkits' files
+        lower /= np.float32(total)
+        log_probs(index, 1)[lower > 0] = log10(lower[lower > 0])
     for n, links in enumerate(suffixes, 2):
         probs, weights = probabilities(index, n), np.empty(index.slots(n - 1), np.float32)
         if fill_back_off_weights(index.levels[n - 2], links, lower, probs, weights):
@@ -30,7 +33,7 @@ def fill_back_off_weights(
 ) -> bool:
     """(1 - the sum of p) / (1 - the sum of p'), over the words whose p is above 0.
 
-    Where those are all the words there are, their p is scaled up. Return whether that happened.
+    Where those are all the words there are, or exceed 1, their p is scaled. Return whether any was.
     """
     last_slot, last_lower = unsigned(len(suffixes) - 1), unsigned(len(lower) - 1)
     scaled = False
@@ -42,7 +45,7 @@ def fill_back_off_weights(
             left -= probs[slot]
             left_below -= lower[min(suffixes[slot], last_lower)] * (probs[slot] > 0)
         weights[context] = max(left, _NOTHING) / left_below if left_below > _NOTHING else 1.0
-        if left_below <= _NOTHING:
+        if left_below <= _NOTHING or left < -10 * _NOTHING:
             scaled = True
             for slot in range(first, first + size):
                 probs[slot] /= 1 - left

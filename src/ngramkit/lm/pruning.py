@@ -40,11 +40,17 @@ def prune_by_entropy(
 ) -> tuple[NgramIndex, Vocabulary]:
     """Keep the unigrams, and at most `most_longer` others that are worth over `threshold`."""
     worth = _worth(index, threads)
-    least = np.log1p(threshold)
-    if most_longer is not None and worth and most_longer < len(everything := np.concatenate(worth)):
-        rank = len(everything) - most_longer - 1
-        least = max(least, np.partition(everything, rank)[rank])
-    kept = [index.tokens(1) != STOP, *(values > least for values in worth)]
+    kept = [values > np.log1p(threshold) for values in worth]
+    if most_longer is not None and most_longer < sum(map(np.count_nonzero, kept)):
+        everything = np.concatenate(worth)
+        least = np.partition(everything, -most_longer - 1)[-most_longer - 1]
+        kept = [values > least for values in worth]
+        # Ties fill the rest, the shorter first, since the longer ones may need them.
+        room = most_longer - sum(map(np.count_nonzero, kept))
+        for flags, values in zip(kept, worth, strict=True):
+            flags[tied := np.flatnonzero(values == least)[:room]] = True
+            room -= len(tied)
+    kept.insert(0, index.tokens(1) != STOP)
     index, vocabulary = keep_only(index, vocabulary, kept, threads)
     normalise(index, index.suffixes(threads))
     return index, vocabulary

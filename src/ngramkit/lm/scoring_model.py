@@ -44,6 +44,11 @@ class ScoringModel:
     def tokenizer(self) -> Tokenizer:
         return self._tokenizer
 
+    @property
+    def words_known(self) -> int:
+        """With `<s>`, `</s>` and `<unk>`."""
+        return len(self._words) - 1
+
     def with_tokenizer(self, tokenizer: Tokenizer) -> Self:
         """The same model, reading texts in another way. Its tables are shared."""
         other = object.__new__(type(self))
@@ -52,7 +57,7 @@ class ScoringModel:
         return other
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}: order {self.order}, {len(self._words) - 1:,} words>"
+        return f"<{type(self).__name__}: order {self.order}, {self.words_known:,} words>"
 
     def __contains__(self, word: str) -> bool:
         """Whether the model knows the word."""
@@ -139,7 +144,7 @@ class ScoringModel:
                 zip(log_probs.tolist(), matched.tolist(), strict=True)
             ):
                 if ids[at] != BOS:
-                    context = tuple(tokens[at - n + 1 : at])
+                    context = tuple(tokens[max(at - self.order + 1, 0) : at])
                     steps.append(Step(tokens[at], context, n, 10**log_prob, ids[at] != UNK))
         return Explanation(tuple(steps))
 

@@ -28,9 +28,7 @@ def log10(probs: F32) -> F32:
 
 
 def probabilities(index: NgramIndex, n: int) -> F32:
-    """By slot, with 0 in the empty ones and for <s>."""
+    """By slot, with 0 in the empty ones and where <s> would be predicted."""
     probs: F32 = np.exp(log_probs(index, n) * np.log(10.0)).astype(np.float32)
-    probs[index.tokens(n) == STOP] = 0
-    if n == 1:
-        probs[BOS] = 0
+    probs[(index.tokens(n) == STOP) | (index.tokens(n) == BOS)] = 0
     return probs

@@ -1,7 +1,7 @@
 """Everything that may be passed as `texts`, streamed as batches."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from itertools import chain, islice
 from typing import Any
 
@@ -39,6 +39,17 @@ def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
         for batch in found:
             yield batch
             advance(len(batch))
+
+
+def word_list(words: Iterable[str], argument: str) -> list[str]:
+    listed: list[Any] = (
+        [words]
+        if isinstance(words, os.PathLike)
+        else list(words if isinstance(words, Mapping) else values_of(words))
+    )
+    if isinstance(words, str) or not all(isinstance(word, str) for word in listed):
+        raise TypeError(f"{argument} takes a list of words, each a str")
+    return listed
 
 
 def _python_batches(texts: Iterable[Any], size: int) -> Iterator[Batch]:

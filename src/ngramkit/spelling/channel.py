@@ -24,7 +24,7 @@ RULE_WIDTH = 4
 
 _OTHER, _NEXT_KEY, _SOUNDS_ALIKE, _ACCENT = 9.0, 6.8, 5.2, 3.2
 _VOWEL, _WEAK_VOWEL, _SAME_VOWEL = 5.9, 4.8, 3.7
-_MISSED = {"": 4.2, "chlnr'": 3.6, "aeiouy": 3.1}
+_MISSED = {"": 4.2, "chlnr": 3.6, "aeiouy": 3.1, "'": 2.0}
 _ADDED = {"": 7.3, "ainoruy'": 6.5, "t": 5.8, "e": 5.0}
 _VOWELS = "aeiouy"
 _KEYBOARD = "qwertyuiop", "asdfghjkl", "zxcvbnm"

@@ -12,15 +12,16 @@ from ngramkit.spelling.options import Doubt
 from ngramkit.spelling.words import Option, opens_sentence, plain, written_like
 from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK
 
-_LEAST_SCORE = -30.0  # for a token that an unsmoothed model rules out
+_LEAST_SCORE = -30.0  # for a token that the model rules out
+_TRUSTED_WORDS = 5000  # A model with so many is believed half way on how common a word is.
 _Ids = tuple[int, ...]
 
 
 class Context:
     def __init__(self, model: ScoringModel, cost_of: Callable[[str], float]) -> None:
-        """`cost_of` gives the cost of a word that the model does not know."""
+        """`cost_of` gives a word's cost without the model."""
         self._model, self._cost_of = model, cost_of
-        self._unknown = -math.log(10) * max(float(model.score_ids([UNK])[0][0]), _LEAST_SCORE)
+        self._distrust = _TRUSTED_WORDS / (_TRUSTED_WORDS + model.words_known)
         self._tokens = lru_cache(1 << 18)(self._tokens_of)
         self._between = lru_cache(1 << 12)(self._tokens_between)
 
@@ -29,18 +30,24 @@ class Context:
     ) -> list[dict[int, Option]]:
         """The changes to each text. While a word is judged, its neighbours are as in `guesses`."""
         windows: list[_Ids] = []
-        lengths, corrections = list[int](), list[float]()
+        lengths, corrections, bold = list[int](), list[float](), list[bool]()
         for doubt, guess in zip(doubts, guesses, strict=True):
             for left, middle, correction in self._windows(doubt, guess):
                 windows.append((*left, *middle, STOP))
                 lengths += len(left), len(middle), 1
                 corrections.append(correction)
+            bold += (doubt.needs_context(at, o) for at, own in doubt.options.items() for o in own)
         if not windows:
             return guesses
-        scores = self._model.score_ids(np.fromiter(chain.from_iterable(windows), np.uint32))[0]
+        ids = np.fromiter(chain.from_iterable(windows), np.uint32)
+        scores, orders = self._model.score_ids(ids)
+        bounds = np.cumsum([0, *lengths])
         running = np.cumsum(np.append(0, np.maximum(scores, _LEAST_SCORE)), dtype=float)
-        sums = np.diff(running[np.cumsum([0, *lengths])])[1::3]
-        costs = iter((np.array(corrections) - math.log(10) * sums).tolist())
+        sums = np.diff(running[bounds])[1::3]
+        starts = bounds[1::3]
+        seen = (ids[starts] != UNK) & (np.maximum(orders[starts], orders[starts + 1]) > 1)
+        totals = np.array(corrections) - math.log(10) * sums
+        costs = iter(np.where(np.array(bold) & ~seen, math.inf, totals).tolist())
         return [
             _best_changes(doubt, [next(costs) for o in doubt.options.values() for _ in o])
             for doubt in doubts
@@ -72,12 +79,16 @@ class Context:
         return windows
 
     def _tokens_of(self, typed: str, text: str) -> tuple[_Ids, float]:
-        """The ids, and for unknown words what their own cost adds to that of `<unk>`."""
+        """The ids, and what is added to the model's cost for them.
+
+        The model tells how well a word fits its place. How common it is, a small model cannot tell.
+        """
         ids, correction = list[int](), 0.0
         for word in written_like(typed, text).split(" "):
             own = [self._model.word_id(token) for token in self._model.tokenizer(word)]
-            if UNK in own:
-                correction += self._cost_of(word.lower()) - self._unknown * own.count(UNK)
+            alone = sum(max(self._model.score_next((), token)[0], _LEAST_SCORE) for token in own)
+            distrust = 1 if UNK in own else self._distrust
+            correction += distrust * (self._cost_of(word.lower()) + math.log(10) * alone)
             ids += own
         return tuple(ids), correction
 

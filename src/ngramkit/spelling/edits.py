@@ -101,7 +101,9 @@ def _push(
     stuck = (reach.letters[unsigned(_AT + place)] & unsigned(trie[row, NEXT_LETTERS]) == 0) & (
         left > 0
     )
-    needed = max(LETTER_LACKING * max(lacking, too_many), DOUBLE_MISSED * max(too_few, stuck))
+    needed = max(
+        LETTER_LACKING * max(lacking, too_many), DOUBLE_MISSED * max(too_few, signed(stuck))
+    )
     at = unsigned(waiting)
     pending.nodes[at], pending.places[at], pending.costs[at] = node, place, cost
     frugal = (place >= reach.half) | (2 * cost <= allowed)

@@ -23,7 +23,8 @@ LETTER, CHILDREN, WORD, LEAST_COST, NEXT_LETTERS, LETTERS_BELOW, FEWEST_BELOW, M
 NO_WORD = (1 << 32) - 1
 LONGEST = 48  # letters in a word
 
-_MOST_LETTERS, _BOOKS_SHARE = 255, 0.7
+_MOST_LETTERS, _RAREST_LETTER = 255, 5000  # the second as one in so many words
+_BOOKS_SHARE = 0.7
 
 
 class Lexicon:
@@ -32,10 +33,12 @@ class Lexicon:
         self.words = sorted(self.cost_of)
         self.costs = np.array([self.cost_of[word] for word in self.words], np.float32)
         # Letters are numbered from 1 by their frequency, so that the common ones differ mod 32.
-        common = Counter("".join(self.words[:: len(self.words) // 20_000 + 1])).most_common()
-        used = set("".join(self.words))
-        others = sorted(used.union(*map(without_accents, used)))
-        letters = dict.fromkeys([*(letter for letter, _ in common), *others])
+        uses = Counter("".join(self.words))
+        others = sorted(set().union(*map(without_accents, uses)))
+        letters = dict.fromkeys([*(letter for letter, _ in uses.most_common()), *others])
+        # One borrowed word does not make its letters part of the language.
+        usual = {letter for letter in uses if uses[letter] * _RAREST_LETTER >= len(self.words)}
+        self.usual_letters = frozenset(usual.union(*map(without_accents, usual)))
         self.alphabet = "\0" + "".join(letters)[:_MOST_LETTERS]
         self._number_of = np.zeros(max(map(ord, self.alphabet)) + 2, np.uint8)
         self._number_of[list(map(ord, self.alphabet))] = range(len(self.alphabet))

@@ -10,7 +10,14 @@ import numpy as np
 from ngramkit.spelling.channel import FREQUENCY_WEIGHT, SAME_SOUND, SPACE_ADDED
 from ngramkit.spelling.lexicon import LONGEST, NO_WORD, Lexicon
 from ngramkit.spelling.search import Searcher
-from ngramkit.spelling.words import Option, Parts, opens_sentence, plain, stands_apart
+from ngramkit.spelling.words import (
+    Option,
+    Parts,
+    is_no_plain_word,
+    opens_sentence,
+    plain,
+    stands_apart,
+)
 
 
 class Setting(NamedTuple):
@@ -18,15 +25,19 @@ class Setting(NamedTuple):
 
     new_word: float  # beyond the cost of its letters
     budget: float  # the most that an option's edits may cost
+    splits: bool
 
 
-# In running text many unknown words are right, and most of those with a capital are names.
-ALONE, IN_TEXT, CAPITALISED = Setting(14, 16), Setting(5.5, 11), Setting(1.5, 4.5)
-KNOWN = Setting(math.inf, 5)
+# In running text many unknown words are right, above all short ones and those with a capital.
+ALONE, IN_TEXT = Setting(14, 16, splits=True), Setting(5.5, 11, splits=True)
+MAYBE_A_NAME, LIKELY_RIGHT = Setting(5, 7, splits=False), Setting(1.5, 4.6, splits=False)
+SHORT, KNOWN = Setting(4.5, 9, splits=False), Setting(math.inf, 5, splits=False)
 
 # Added to a slip that gives a known word, since such words mostly sound like the one meant
 _KNOWN_SAME_SOUND, _KNOWN_OTHERWISE = -1.5, 2.0
+_COMMON_JOIN = 12.5  # the most that a word may cost, to be made of two known ones
 _LETTER_WEIGHT = 0.55
+_SHORT_WORD = 3
 _ABBREVIATION = re.compile(r"..?|n't|[b-df-hj-np-tv-xz]{3}")
 _KEPT = -math.inf  # the total of a known word, which only context can overrule
 
@@ -37,11 +48,18 @@ class Doubt(NamedTuple):
     parts: Parts
     options: dict[int, list[Option]]
 
+    def needs_context(self, at: int, option: Option) -> bool:
+        """Whether a change is too bold to make unless a model has seen it beside a neighbour."""
+        kept = self.options[at][0]
+        is_short = len(kept.text) <= _SHORT_WORD and len(self.parts) > 3 and not option.joins
+        is_bold = kept.total == _KEPT or (is_short and option.edits > LIKELY_RIGHT.budget)
+        return is_bold and option is not kept
+
 
 class Options:
     def __init__(self, lexicon: Lexicon) -> None:
         self._lexicon, self._known, self._searcher = lexicon, lexicon.cost_of, Searcher(lexicon)
-        self._letters = frozenset(lexicon.alphabet + "'")
+        self._letters = lexicon.usual_letters | {"'"}
 
     def cost_of(self, word: str) -> float:
         if known := self._known.get(_owner(word)):
@@ -69,17 +87,18 @@ class Options:
             if (typed := parts[at]) not in in_doubt or len(typed) > LONGEST:
                 continue
             word, is_known = in_doubt[typed]
-            if len(parts) == 3 and not is_known and not (parts[0] + parts[2]).strip():
-                found[at] = ALONE, word
-            elif not is_known and _ABBREVIATION.fullmatch(word):
+            alone = len(parts) == 3 and not (parts[0] + parts[2]).strip()
+            if alone and not is_known:
+                found[at] = MAYBE_A_NAME if typed[0].isupper() else ALONE, word
+            elif not _may_change(parts, at) or (not is_known and _ABBREVIATION.fullmatch(word)):
                 continue
-            elif typed[0].isupper():
-                if opens_sentence(parts, at):
-                    found[at] = KNOWN if is_known else CAPITALISED, word
-            elif stands_apart(parts, at):
-                found[at] = KNOWN if is_known else IN_TEXT, word
-            elif not is_known and len(word) > 4:
-                found[at] = CAPITALISED, word
+            elif is_known:
+                if stands_apart(parts, at):
+                    found[at] = KNOWN, word
+            elif typed[0].islower() and stands_apart(parts, at):
+                found[at] = IN_TEXT if len(word) > _SHORT_WORD else SHORT, word
+            elif len(word) > 4 or stands_apart(parts, at):
+                found[at] = LIKELY_RIGHT, word
         return found
 
     def search(
@@ -102,7 +121,7 @@ class Options:
         for row, number, total, cost in zip(*(column.tolist() for column in columns), strict=True):
             rows[row].append(Option(total, cost, spelled[number] + endings[row]))
         splits = (found.split_totals < limits) & (found.split_totals <= found.totals[::k] + margin)
-        for row in splits.nonzero()[0].tolist():
+        for row in splits.nonzero()[0].tolist() if setting.splits else ():
             cuts, total = int(found.cuts[row]), float(found.split_totals[row])
             rows[row].append(self._split(words[row], cuts, total, endings[row]))
         return dict(zip(typed, rows, strict=True))
@@ -119,7 +138,14 @@ class Options:
             if 0 < at < len(parts) - 2 and parts[at + 1] == " " and parts[at + 2].islower():
                 first, second = plain(parts[at]), plain(parts[at + 2])
                 apart = stands_apart(parts, at) and stands_apart(parts, at + 2)
-                if first + second in self._known and apart and not parts[at].isupper():
+                usual = (
+                    _may_change(parts, at)
+                    and not parts[at].isupper()
+                    and min(len(first), len(second)) > 1
+                )
+                cost = self._known.get(first + second, math.inf)
+                both_known = first in self._known and second in self._known
+                if apart and usual and cost < (_COMMON_JOIN if both_known else math.inf):
                     options[at] = self._with_join(first, second, at, options)
         return Doubt(parts, dict(sorted(options.items())) if len(options) > 1 else options)
 
@@ -135,6 +161,11 @@ class Options:
                 own = [Option(alone, 0, first), *(one._replace(total=math.inf) for one in own[1:])]
         total = SPACE_ADDED + FREQUENCY_WEIGHT * self._known[first + second] - following
         return [*own, Option(total, SPACE_ADDED, first + second, joins=True)]
+
+
+def _may_change(parts: Parts, at: int) -> bool:
+    is_name = parts[at][0].isupper() and not opens_sentence(parts, at)
+    return not is_name and not is_no_plain_word(parts, at)
 
 
 def _owner(word: str) -> str:

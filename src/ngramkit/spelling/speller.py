@@ -7,9 +7,10 @@ from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
+from ngramkit.errors import InputError
 from ngramkit.lm.model import LanguageModel
 from ngramkit.lm.scoring_model import ScoringModel
-from ngramkit.reading.texts import Texts, batches
+from ngramkit.reading.texts import Texts, batches, word_list
 from ngramkit.runtime.threads import map_ordered, slices, thread_count
 from ngramkit.spelling.context import Context
 from ngramkit.spelling.lexicon import Lexicon, english, english_costs
@@ -39,9 +40,9 @@ class Speller:
     def __init__(self, model: ScoringModel | None = None, *, words: Iterable[str] = ()) -> None:
         if model is not None and not isinstance(model, ScoringModel):
             raise TypeError(f"expected a language model, not {type(model).__name__}")
-        if isinstance(words, str):
-            raise TypeError("words takes a list of words, not one string")
-        self._model, self._own_words = model, [plain(word) for word in words]
+        if model is not None:
+            _check(model)
+        self._model, self._own_words = model, [plain(word) for word in word_list(words, "words")]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Speller, (self._model,), {"_own_words": self._own_words}
@@ -89,7 +90,8 @@ class Speller:
             return Options(english())
         commonest = sorted(costs, key=costs.__getitem__)[:_WORDS_COMPARED]
         if 2 * sum(word in english_costs() for word in commonest) >= len(commonest):
-            costs |= english_costs()
+            # A word that only the model has may be a misspelling in its training text.
+            costs = dict.fromkeys(costs, _OWN_WORD_COST) | english_costs()
         return Options(Lexicon(dict.fromkeys(self._own_words, _OWN_WORD_COST) | costs))
 
     @cached_property
@@ -130,7 +132,19 @@ class Speller:
 
 
 def _without_context(doubt: Doubt) -> dict[int, Option]:
-    return {at: best for at, own in doubt.options.items() if (best := min(own)) is not own[0]}
+    return {
+        at: best
+        for at, own in doubt.options.items()
+        if (best := min(own)) is not own[0] and not doubt.needs_context(at, best)
+    }
+
+
+def _check(model: ScoringModel) -> None:
+    tokenizer = model.tokenizer
+    if tokenizer.unit != "words" or (tokenizer.stop_words and not tokenizer.trim):
+        raise InputError("a speller needs a model of words, with its stop words; train one so")
+    if isinstance(model, LanguageModel) and model.info().get("smoothing") == "mle":
+        raise InputError("a speller needs a model that allows unseen text; mle does not")
 
 
 def _costs_in(model: ScoringModel | None) -> dict[str, float]:
@@ -139,6 +153,6 @@ def _costs_in(model: ScoringModel | None) -> dict[str, float]:
         return {}
     costs: dict[str, float] = {}
     for word, prob in model.distribution().items():
-        if prob > 0 and word.replace("'", "").isalpha():
+        if prob > 0 and all(map(str.isalpha, word.split("'"))):
             costs[word.lower()] = min(-math.log(prob), costs.get(word.lower(), math.inf))
     return costs

@@ -3,15 +3,20 @@
 import re
 from typing import NamedTuple
 
+from ngramkit.text.sentences import ABBREVIATIONS
+
 _LETTERS = r"[^\W\d_]+(?:[\u0300-\u036f]+[^\W\d_]*)*"
 # A run without spaces stays whole, as no word, if it is a number, address, path, tag or code.
 _ADDRESS = r"(?<!\S)(?=[^\s@#/\\_=&+<>\d\x1b.:]*+(?:[.:]++(?!\w))?+[@#/\\_=&+<>\d\x1b.:])\S+"
 _SENTENCE_END = re.compile(r"(?:[.!?…]['\"’”)]*\s+|\n\s*)[\W_]*\Z")
-_TITLE = re.compile(r"Mrs?|Ms|Dr|Prof|St|[A-Z]")
+_CODE = r"```(?s:.*?)```|`[^`\n]*`"
+_WITHIN_A_WORD = r"['’\xad]|-\r?\n *"  # A word that is broken over two lines stays whole too.
+_CLITICS = ("s", "d", "m", "t", "em", "ll", "re", "ve")
+_SHORT_FORMS = frozenset(ABBREVIATIONS.split())
 
 # A text's parts are a gap, and then a word and a gap for each word.
 Parts = list[str]
-parts_of = re.compile(rf"({_ADDRESS}|{_LETTERS}(?:['’]{_LETTERS})*)").split
+parts_of = re.compile(rf"({_CODE}|{_ADDRESS}|{_LETTERS}(?:(?:{_WITHIN_A_WORD}){_LETTERS})*)").split
 
 
 class Option(NamedTuple):
@@ -30,12 +35,25 @@ def plain(typed: str) -> str:
 def opens_sentence(parts: Parts, at: int) -> bool:
     if at == 1 or parts[at - 1] == " ":
         return at == 1
-    return bool(_SENTENCE_END.search(parts[at - 1][-12:])) and not _TITLE.fullmatch(parts[at - 2])
+    is_short_form = len(parts[at - 2]) == 1 or parts[at - 2].lower() in _SHORT_FORMS
+    after_one = is_short_form and parts[at - 1].strip(" ") == "."
+    return bool(_SENTENCE_END.search(parts[at - 1][-12:])) and not after_one
 
 
 def stands_apart(parts: Parts, at: int) -> bool:
-    """False for a piece of a longer word: `pre` in pre-tax, or the `s` of a detached 's."""
-    return not (parts[at - 1].endswith(("-", "'", "’")) or parts[at + 1] == "-")
+    """False for `pre` in pre-tax, and `tax`."""
+    return not (parts[at - 1].endswith("-") or parts[at + 1].startswith("-"))
+
+
+def is_no_plain_word(parts: Parts, at: int) -> bool:
+    """A unit after its number, a function's name, a detached 's, or goin' and its like."""
+    before, word, after = parts[at - 1 : at + 2]
+    return (
+        (at > 1 and before == " " and len(word) <= 4 and parts[at - 2][-1].isdigit())
+        or after.startswith("(")
+        or (word in _CLITICS and before.endswith(("'", "’")))
+        or (word.endswith("in") and after.startswith(("'", "’")))
+    )
 
 
 def written_like(typed: str, text: str) -> str:

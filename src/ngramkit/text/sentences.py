@@ -22,7 +22,7 @@ from ngramkit.text.characters import (
 from ngramkit.text.vocabulary import RESERVED, Vocabulary, WordTable, find_word
 
 # Short forms that are not also words. Single letters count as well: "J. Smith", "the U.S. Army".
-_ABBREVIATIONS = """
+ABBREVIATIONS = """
     adm al approx apr assn aug ave blvd bros bzw ca capt cf cmdr co col corp dec dept dr dra
     eq esp etc evtl feb fig figs fr ft gen ggf gov hon hr inc incl inkl jan jr jul jun lt ltd
     messrs mlle mme mr mrs ms mt nov nr oct ph plc pp pres prof rd rep resp rev sen sep sept
@@ -35,7 +35,7 @@ _OPENERS = """
     This Those We What When Where While Why Yet You
 """
 _SHORT_FORMS = sorted(
-    {form for word in _ABBREVIATIONS.split() for form in (word, word.title(), word.upper())}
+    {form for word in ABBREVIATIONS.split() for form in (word, word.title(), word.upper())}
 )
 _FIRST_ABBREVIATION = len(RESERVED)
 _FIRST_OPENER = _FIRST_ABBREVIATION + len(_SHORT_FORMS)
