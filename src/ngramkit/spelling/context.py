@@ -1,7 +1,7 @@
 """Choose among a word's options by how well a language model likes them where it stands."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain
 
@@ -30,13 +30,13 @@ class Context:
     ) -> list[dict[int, Option]]:
         """The changes to each text. While a word is judged, its neighbours are as in `guesses`."""
         windows: list[_Ids] = []
-        lengths, corrections, bold = list[int](), list[float](), list[bool]()
+        lengths, corrections, needed = list[int](), list[float](), list[int]()
         for doubt, guess in zip(doubts, guesses, strict=True):
             for left, middle, correction in self._windows(doubt, guess):
                 windows.append((*left, *middle, STOP))
                 lengths += len(left), len(middle), 1
                 corrections.append(correction)
-            bold += (doubt.needs_context(at, o) for at, own in doubt.options.items() for o in own)
+            needed += self._neighbours_needed(doubt)
         if not windows:
             return guesses
         ids = np.fromiter(chain.from_iterable(windows), np.uint32)
@@ -45,13 +45,23 @@ class Context:
         running = np.cumsum(np.append(0, np.maximum(scores, _LEAST_SCORE)), dtype=float)
         sums = np.diff(running[bounds])[1::3]
         starts = bounds[1::3]
-        seen = (ids[starts] != UNK) & (np.maximum(orders[starts], orders[starts + 1]) > 1)
+        seen = (ids[starts] != UNK) * np.sum([orders[starts] > 1, orders[starts + 1] > 1], axis=0)
         totals = np.array(corrections) - math.log(10) * sums
-        costs = iter(np.where(np.array(bold) & ~seen, math.inf, totals).tolist())
+        costs = iter(np.where(seen < needed, math.inf, totals).tolist())
         return [
             _best_changes(doubt, [next(costs) for o in doubt.options.values() for _ in o])
             for doubt in doubts
         ]
+
+    def _neighbours_needed(self, doubt: Doubt) -> Iterator[int]:
+        """For each option: beside how many of its two neighbours the model must have seen it."""
+        for at, options in doubt.options.items():
+            kept = options[0]
+            # Of a real word that it never saw, a model cannot tell that it does not fit.
+            is_foreign = (
+                kept.total == -math.inf and UNK in self._tokens(doubt.parts[at], kept.text)[0]
+            )
+            yield from (doubt.needs_context(at, one) * (1 + is_foreign) for one in options)
 
     def _windows(self, doubt: Doubt, guess: dict[int, Option]) -> list[tuple[_Ids, _Ids, float]]:
         """For each option: the tokens before it, those to score, and the cost of unknown words."""
