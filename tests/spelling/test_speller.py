@@ -29,6 +29,7 @@ SPELLER = nk.Speller()
         ),
         ("she said 'teh cat' and left", "she said 'the cat' and left"),
         ("I dont know teh fonetic way", "I don't know the phonetic way"),
+        ("I think youre right", "I think you're right"),
     ],
 )
 def test_corrections(typed, corrected):

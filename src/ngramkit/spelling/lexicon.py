@@ -25,6 +25,7 @@ LONGEST = 48  # letters in a word
 
 _MOST_LETTERS, _RAREST_LETTER = 255, 5000  # the second as one in so many words
 _BOOKS_SHARE = 0.7
+_CONTRACTED = 0.01  # the least share of a word that each of its contractions has
 
 
 class Lexicon:
@@ -134,6 +135,9 @@ def english_costs() -> dict[str, float]:
             and (word in probs or not word.endswith("'s"))
         ):
             probs[word] = probs.get(word, 0) + share * count
+    for word in books:  # Both lists undercount some contractions, such as you're.
+        if "'" in word:
+            probs[word] = max(probs[word], _CONTRACTED * probs.get(word.partition("'")[0], 0))
     return {word: -math.log(prob) for word, prob in probs.items()}
 
 
