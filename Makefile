@@ -29,7 +29,7 @@ lint: .venv/installed-lint
 # KenLM needs CMake, a C++ compiler and Boost.
 peers: .venv/installed-kenlm build/kenlm/bin/lmplz build/ctc/pyctcdecode
 
-bench: peers .venv/installed-test
+bench: peers .venv/installed-test .venv/installed-bench
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(BIN)/python:

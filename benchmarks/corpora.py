@@ -1,4 +1,4 @@
-"""The benchmark corpora, made from two Debian packages and kept in the build folder."""
+"""The benchmark corpora, made from Debian packages and kept in the build folder."""
 
 import csv
 import gzip
@@ -10,10 +10,15 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent.parent / "build" / "corpora"
 
-# name: (Debian package, folder, pattern of its gzipped text files)
+# name: (Debian package, folder, pattern of its text files)
 SOURCES = {
     "dictionary": ("dict-gcide", Path("/usr/share/dictd"), "gcide.dict.dz"),
     "linux-doc": ("linux-doc", Path("/usr/share/doc/linux-doc/Documentation"), "**/*.gz"),
+}
+# The same, for vectorizers alone
+OTHER_LANGUAGES = {
+    "russian": ("fortunes-ru", Path("/usr/share/games/fortunes/ru"), "*.u8"),
+    "chinese": ("manpages-zh", Path("/usr/share/man/zh_CN"), "**/*.gz"),
 }
 
 _LABELS = "neutral", "positive", "negative"
@@ -32,13 +37,15 @@ def prepare(name: str) -> Corpus:
     corpus = Corpus(name, *(FOLDER / f"{name}.{part}.txt" for part in ("raw", "train", "test")))
     if corpus.test.exists():
         return corpus
-    package, folder, pattern = SOURCES[name]
+    package, folder, pattern = (SOURCES | OTHER_LANGUAGES)[name]
     files = [file for file in sorted(folder.glob(pattern)) if not file.name.endswith(".gif.gz")]
     if not files:
         raise FileNotFoundError(f"the {name} corpus needs Debian's {package} package")
 
-    texts = (gzip.decompress(file.read_bytes()).decode(errors="replace") for file in files)
-    paragraphs = (" ".join(part.split()) for text in texts for part in re.split(r"\n\s*\n", text))
+    unpacked = (gzip.open(file) if file.suffix[-1] == "z" else file.open("rb") for file in files)
+    texts = (stream.read().decode(errors="replace") for stream in unpacked)
+    gap = r"\n\s*\n" if name in SOURCES else r"\n(?:%|\.[PT]P|\s*)\n"
+    paragraphs = (" ".join(part.split()) for text in texts for part in re.split(gap, text))
     raw = [paragraph for paragraph in paragraphs if paragraph]
     tokenized = [" ".join(re.findall(r"\w+|[^\w\s]", line.lower())) for line in raw]
     random.Random(0).shuffle(tokenized)

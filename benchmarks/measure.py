@@ -66,8 +66,8 @@ def _alternate(
 
 
 def at_least(job: str, share: float, least: float | None, peer: str = "") -> Row:
-    target = "" if least is None else f"at least {least:.0%}"
-    return Row(job, f"{share:.1%}", peer, "", target, share >= (least or 0))
+    target = "" if least is None else f"at least {100 * least:.4g}%"
+    return Row(job, f"{share:.2%}", peer, "", target, share >= (least or 0))
 
 
 def within(job: str, value: float, limit: float, unit: str, peer: str = "") -> Row:

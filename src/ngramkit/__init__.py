@@ -1,4 +1,4 @@
-"""Fast n-gram counting and language models."""
+"""A fast toolkit for n-grams: counts, language models, spelling, TF-IDF and classification."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,9 +7,13 @@ from ngramkit.errors import DataWarning, FormatError, InputError
 
 if TYPE_CHECKING:
     from ngramkit.charts import plot
+    from ngramkit.classify.classifier import Classifier
+    from ngramkit.classify.evaluation import evaluate
+    from ngramkit.classify.polarity import sentiment
     from ngramkit.counting.count import count
     from ngramkit.counting.counts import NgramCounts
     from ngramkit.counting.windows import ngrams
+    from ngramkit.features.salience import keywords
     from ngramkit.lm.comparison import compare
     from ngramkit.lm.evaluation import Evaluation
     from ngramkit.lm.model import LanguageModel
@@ -21,6 +25,7 @@ if TYPE_CHECKING:
 __version__ = "0.2.0"
 
 __all__ = [
+    "Classifier",
     "DataWarning",
     "Documents",
     "Evaluation",
@@ -32,14 +37,18 @@ __all__ = [
     "Tokenizer",
     "compare",
     "count",
+    "evaluate",
+    "keywords",
     "load",
     "ngrams",
     "plot",
     "read",
+    "sentiment",
 ]
 
 # Importing Numba takes a good part of a second, so each name is imported at its first use.
 _MODULE_OF = {
+    "Classifier": "classify.classifier",
     "Documents": "reading.documents",
     "Evaluation": "lm.evaluation",
     "LanguageModel": "lm.model",
@@ -48,10 +57,13 @@ _MODULE_OF = {
     "Tokenizer": "text.tokenizer",
     "compare": "lm.comparison",
     "count": "counting.count",
+    "evaluate": "classify.evaluation",
+    "keywords": "features.salience",
     "load": "loading",
     "ngrams": "counting.windows",
     "plot": "charts",
     "read": "reading.documents",
+    "sentiment": "classify.polarity",
 }
 
 

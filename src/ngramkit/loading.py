@@ -1,7 +1,8 @@
-"""`load`: open any model or counts file, by what it holds and not by its name."""
+"""`load`: open any saved object, by what it holds and not by its name."""
 
 from dataclasses import replace
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from ngramkit.counting.counts import NgramCounts
@@ -14,7 +15,15 @@ from ngramkit.storage.atomic import StrPath
 from ngramkit.storage.saveable import Saveable
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 
-_KINDS: dict[str, type[Saveable]] = {kind.KIND: kind for kind in (LanguageModel, NgramCounts)}
+# By name, since importing scikit-learn takes a second
+_KINDS = {
+    LanguageModel.KIND: "ngramkit:LanguageModel",
+    NgramCounts.KIND: "ngramkit:NgramCounts",
+    "classifier": "ngramkit:Classifier",
+    "count vectorizer": "ngramkit.sklearn:CountVectorizer",
+    "tf-idf vectorizer": "ngramkit.sklearn:TfidfVectorizer",
+    "bm25 vectorizer": "ngramkit.sklearn:Bm25Vectorizer",
+}
 _KENLM_MAGIC = b"mmap lm "
 
 
@@ -52,8 +61,11 @@ def load(
             raise FormatError(str(error)) from None
     if tokenizer is None:
         return loaded
-    if isinstance(loaded, NgramCounts) and callable(loaded.tokenizer.split):
-        return replace(loaded, tokenizer=replace(loaded.tokenizer, split=tokenizer.split))
+    if callable(getattr(getattr(loaded, "tokenizer", None), "split", None)):
+        if isinstance(loaded, NgramCounts):
+            return replace(loaded, tokenizer=replace(loaded.tokenizer, split=tokenizer.split))
+        if hasattr(loaded, "with_splitter"):
+            return loaded.with_splitter(tokenizer.split)
     if not isinstance(loaded, LanguageModel):
         raise InputError(f"{path} holds {loaded.KIND}, whose tokenizer cannot be replaced")
     return loaded.with_tokenizer(tokenizer)
@@ -64,7 +76,8 @@ def _load_archive(path: StrPath) -> Saveable:
         archive = read_archive(path)
         if archive.kind not in _KINDS:
             raise FormatError(f"{path} holds {archive.kind!r}, which needs a newer ngramkit")
-        return _KINDS[archive.kind].from_archive(archive)
+        kind: type[Saveable] = resolve_name(_KINDS[archive.kind])
+        return kind.from_archive(archive)
     except FormatError:
         raise
     except (LookupError, TypeError, ValueError, OverflowError, RecursionError) as error:

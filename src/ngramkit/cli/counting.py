@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import numbers, writes_file, writes_table
+from ngramkit.cli.options import orders_option, writes_file, writes_table
 from ngramkit.cli.output import table_format, write_frames, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
@@ -20,13 +20,7 @@ _COUNTED = ("count", "documents")
 
 
 @click.command(cls=TextCommand)
-@click.option(
-    "-n",
-    callback=numbers(r"\d{1,9}(-\d{1,9})?", "2 or 1-3"),
-    default="1",
-    metavar="N[-M]",
-    help="The order, or a range such as 1-3. Default: 1.",
-)
+@orders_option("-n", "1", "The order, or a range such as 1-3. Default: 1.")
 @click.option(
     "--by",
     metavar="COLUMN",
@@ -125,7 +119,7 @@ def count(
 
 def _count(
     source: Source,
-    n: tuple[int, ...],
+    n: tuple[int, int],
     by: str | None,
     needs_labels: bool,
     documents: bool | None,
@@ -161,7 +155,7 @@ def _count(
 
     counts = nk.count(
         docs,
-        n[0] if len(n) == 1 else (n[0], n[1]),
+        n,
         by=bool(by),
         documents=documents,
         sums=values,

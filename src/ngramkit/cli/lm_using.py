@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngramkit.cli.options import check_output, writes_file, writes_table
-from ngramkit.cli.output import table_format, write_frames, write_record, write_text
+from ngramkit.cli.output import table_format, texts_of, write_frames, write_record, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
 
@@ -29,8 +29,7 @@ def score(
 
     def frames() -> Iterator[pl.DataFrame]:
         for batch, scores in loaded.score_stream(source.read(), threads=threads):
-            lines = pl.Series(batch.strings()).str.strip_suffix("\r")
-            yield pl.DataFrame({"score": scores, "text": lines})
+            yield pl.DataFrame({"score": scores, "text": texts_of(batch)})
         yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})  # for empty input
 
     write_frames(frames(), format_, output)
@@ -142,9 +141,11 @@ def load_model(
 ) -> "LanguageModel":
     """The model, with its own tokenizer unless options change that."""
     import ngramkit as nk
+    from ngramkit.lm.scoring_model import ScoringModel
 
     check_output(output, path)
     model: LanguageModel = nk.load(path, threads=threads)
-    if isinstance(model, nk.NgramCounts):
-        raise InputError(f"{path} holds counts, not a model; make one with 'lm train'")
+    if not isinstance(model, ScoringModel):
+        held = "counts" if isinstance(model, nk.NgramCounts) else f"a {model.KIND}"
+        raise InputError(f"{path} holds {held}, not a model; make one with 'lm train'")
     return model.with_tokenizer(source.tokenizer(model.tokenizer)) if source else model

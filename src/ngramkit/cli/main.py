@@ -11,7 +11,9 @@ from typing import Any, NoReturn
 import click
 
 from ngramkit import __version__
+from ngramkit.cli.classifying import classify
 from ngramkit.cli.counting import count, tokenize
+from ngramkit.cli.describing import keywords, sentiment
 from ngramkit.cli.lm import lm
 from ngramkit.cli.lmplz import lmplz
 from ngramkit.cli.spelling import spell
@@ -22,15 +24,16 @@ _MISTAKE, _SIGNALLED, _BROKEN_PIPE = 2, 128, 141
 
 
 @click.group(
-    commands=[count, lm, lmplz, spell, tokenize],
+    commands=[classify, count, keywords, lm, lmplz, sentiment, spell, tokenize],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="ngramkit %(version)s")
 def cli() -> None:
-    """Count n-grams, train and use language models, and correct spelling.
+    """Count n-grams, train language models and classifiers, find keywords, correct spelling.
 
     \b
       ngramkit count reviews.csv -n 1-3 --by label --plot top.png
+      ngramkit classify evaluate reviews.csv
       ngramkit lm train corpus.txt -n 5 -o model.ngk
       ngramkit lm perplexity model.ngk held-out.txt
     """

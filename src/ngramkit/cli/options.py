@@ -53,6 +53,17 @@ def numbers(pattern: str, example: str) -> Callable[[Any, Any, str], tuple[int, 
     return parse
 
 
+def orders_option(flag: str, default: str | None, use: str) -> Callable[[Command], Command]:
+    """An order or a range of them, which the command gets as a pair."""
+    parse = numbers(r"\d{1,9}(-\d{1,9})?", "2 or 1-3")
+
+    def as_pair(context: Any, option: Any, value: str | None) -> tuple[int, int] | None:
+        bounds = parse(context, option, value) if value is not None else ()
+        return (bounds[0], bounds[-1]) if bounds else None
+
+    return click.option(flag, callback=as_pair, default=default, metavar="N[-M]", help=use)
+
+
 def fractions(_context: Any, _option: Any, value: str | None) -> list[float] | None:
     """An option's callback, for numbers with commas between them."""
     try:

@@ -14,6 +14,8 @@ from ngramkit.runtime.terminal import printable
 if TYPE_CHECKING:
     import polars as pl
 
+    from ngramkit.reading.batch import Batch
+
 _BINARY = ("parquet", "xlsx")
 FORMATS = ("table", "text", "csv", "tsv", "json", "jsonl", *_BINARY)
 
@@ -52,7 +54,8 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
     """Write frames with the same columns as one table. There is at least one, perhaps empty."""
     import polars as pl
 
-    from ngramkit.cli import spreadsheets, tables
+    from ngramkit import tables
+    from ngramkit.cli import spreadsheets
 
     parts: Iterable[pl.DataFrame] = (
         frame.slice(start, _ROWS_PER_WRITE)
@@ -82,6 +85,12 @@ def write_frames(frames: Iterable["pl.DataFrame"], format_: str, output: str | N
             stream.write(text.encode())
             if output is None:
                 stream.flush()
+
+
+def texts_of(batch: "Batch") -> "pl.Series":
+    import polars as pl
+
+    return pl.Series("text", batch.strings(), pl.String).str.strip_suffix("\r")
 
 
 def write_text(parts: Iterable[str], output: str | None) -> None:

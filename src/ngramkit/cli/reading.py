@@ -133,7 +133,7 @@ class Source:
             algorithm = settings.pop("stemmer")
             settings["stem"] = settings.get("stem", True) and algorithm
         if "split" in settings:
-            settings["split"] = _splitter(settings["split"])
+            settings["split"] = splitter(settings["split"])
         if "stop_words" in settings:
             lists = list(_stop_lists(settings["stop_words"], settings.get("split", default.split)))
             settings["stop_words"] = frozenset().union(*(one.stop_list for one in lists))
@@ -160,21 +160,21 @@ def _stop_lists(given: tuple[str, ...], split: Any) -> Iterator["Tokenizer"]:
                 ) from None
 
 
-def _splitter(name: str) -> Callable[[str], list[str]]:
-    splitter = _sentencepiece(name) if name.lower().endswith(".model") else None
-    if ":" in name and not splitter:
+def splitter(name: str) -> Callable[[str], list[str]]:
+    named = _sentencepiece(name) if name.lower().endswith(".model") else None
+    if ":" in name and not named:
         sys.path.append("")  # for the user's own module
         try:
-            splitter = pkgutil.resolve_name(name)
+            named = pkgutil.resolve_name(name)
         except (AttributeError, ImportError, ValueError) as error:
             raise InputError(f"cannot load {name}: {error}; check that it is installed") from None
-    if not callable(splitter):
+    if not callable(named):
         raise InputError(f"{name} is no function such as jieba:lcut, nor a SentencePiece model")
 
-    @wraps(splitter)
+    @wraps(named)
     def split(sentence: str) -> list[str]:
         try:
-            return splitter(sentence)
+            return named(sentence)
         except Exception as error:
             raise InputError(f"{name} failed on {sentence[:40]!r}: {error!r}") from error
 

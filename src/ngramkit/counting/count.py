@@ -1,6 +1,6 @@
 """`count`: from texts to their counts."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import U32, Flags
 from ngramkit.text.corpus import encode
 from ngramkit.text.tokenizer import Tokenizer
+from ngramkit.text.vocabulary import Vocabulary
 
 
 def count(
@@ -60,7 +61,9 @@ def count(
     totals, tallies = {n: counts[n - 1] for n in wanted}, tallier.result() if tallier else {}
     del tallier
     if tokenizer.trim:
-        _trim(index, totals, *tokenizer.trimmed(vocabulary.strings()))
+        for order, barred in enumerate(trimmed(index, vocabulary, tokenizer), 1):
+            if order in totals:
+                totals[order][barred] = 0
         for order, rows in tallies.items():
             tallies[order] = rows.take(np.flatnonzero(totals[order][rows.slots]))
     return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
@@ -83,8 +86,8 @@ def _labels(
     return labels, numbers
 
 
-def _trim(index: NgramIndex, totals: Mapping[int, U32], at_ends: Flags, anywhere: Flags) -> None:
-    """Zero the counts of the n-grams that hold a token where its flag bars it."""
+def trimmed(index: NgramIndex, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Iterator[Flags]:
+    """For n = 1, 2, ...: which n-grams hold a token where the tokenizer's `trim` bars it."""
+    at_ends, anywhere = tokenizer.trimmed(vocabulary.strings())
     for n, barred in enumerate(index.holding(at_ends, anywhere), 1):
-        if n in totals:
-            totals[n][barred | at_ends[index.tokens(n)]] = 0
+        yield barred | at_ends[index.tokens(n)]

@@ -50,9 +50,9 @@ def group_positions(keys: U32, size: int, threads: int | None) -> tuple[Shrinkin
     return positions, counts
 
 
-def tally(keys: U32, size: int) -> U32:
-    """`np.bincount`, in half the memory and without the GIL."""
-    counts = np.zeros(size, np.uint32)
+def tally(keys: U32, size: int, counts: U32 | None = None) -> U32:
+    """`np.bincount`, in half the memory and without the GIL. It can add to earlier `counts`."""
+    counts = np.zeros(size, np.uint32) if counts is None else counts
     for part in slices(len(keys), _KEYS_PER_CALL):
         _tally(keys[part], counts)
     return counts

@@ -27,6 +27,7 @@ class Recipe:
     min_count: int = 1
     max_words: int | None = None
     vocabulary: Collection[str] | None = None
+    quiet: bool = False  # about discounts that cannot be estimated
     # For lmplz's flags
     only_words: Collection[str] | None = None  # N-grams with others are pruned.
     least_vocabulary: int = 0  # as the uniform distribution counts it

@@ -49,6 +49,7 @@ class Counted:
     suffixes: list[U32]  # the slot of each n-gram without its first token
     words: int  # V: with <unk> and </s>, without <s>
     threads: int | None
+    quiet: bool  # about discounts that cannot be estimated
     facts: dict[str, Any] = field(default_factory=dict)  # for `info`
 
     @property
@@ -165,7 +166,8 @@ def _counts_of_counts(counts: U32, most: int) -> list[int]:
 def _or_fallback(
     counted: Counted, estimated: list[Sequence[float] | None], fallback: Sequence[float]
 ) -> list[Sequence[float]]:
-    if lacking := [str(n) for n, found in enumerate(estimated, 1) if found is None]:
+    lacking = [str(n) for n, found in enumerate(estimated, 1) if found is None]
+    if lacking and not counted.quiet:
         *first, last = (f"{discount:g}" for discount in fallback)
         warn(
             f"the text is too small or too regular to estimate the discounts of order "

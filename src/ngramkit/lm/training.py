@@ -41,7 +41,8 @@ def train(ngrams: Gathered, recipe: Recipe, held_out: Texts | None, threads: int
 
     kept = _kept(ngrams, recipe)
     words = max(int(np.count_nonzero(kept[0])) - 1, recipe.least_vocabulary)
-    counted = Counted(index, counts, [np.zeros(index.slots(1), np.uint32)], words, threads)
+    suffixes = [np.zeros(index.slots(1), np.uint32)]
+    counted = Counted(index, counts, suffixes, words, threads, recipe.quiet)
     with progress("smoothing", 2 * sum(map(len, counts)), " n-grams") as advance:
         for links in index.suffixes(threads):
             counted.suffixes.append(links)

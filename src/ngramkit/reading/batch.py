@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from ngramkit.errors import InputError
-from ngramkit.runtime.arrays import I64, U8, Out, unsigned
+from ngramkit.runtime.arrays import I64, U8, Flags, Out, unsigned
 from ngramkit.runtime.intrinsics import bytes_between, count_bits, lowest_bit
 from ngramkit.runtime.jit import kernel
 
@@ -18,6 +19,7 @@ TOO_LONG = "is longer than 1 GiB, the limit for one text; split it into lines"
 PADDING_BYTES = 128
 PADDING = bytes(PADDING_BYTES)
 LAST_LINE_END = b"\n" + PADDING
+LENIENT = "surrogatepass"  # scikit-learn takes halves of surrogate pairs, so its stand-ins do too.
 
 
 @dataclass(frozen=True)
@@ -40,14 +42,16 @@ class Batch:
         return int(self.offsets[-1])
 
     @classmethod
-    def of_strings(cls, strings: Sequence[str], token_counts: I64 | None = None) -> "Batch":
-        data = "\n".join([*strings, PADDING.decode()]).encode()
+    def of_strings(
+        cls, strings: Sequence[str], token_counts: I64 | None = None, errors: str = "strict"
+    ) -> "Batch":
+        data = "\n".join([*strings, PADDING.decode()]).encode(errors=errors)
         if len(data) > MAX_TEXT_BYTES + 4 * BATCH_BYTES:
             raise InputError(f"a text {TOO_LONG}")
         batch = cls.of_lines(data)
         offsets = batch.offsets
         if len(batch) != len(strings):  # Some hold newlines of their own.
-            offsets = np.cumsum([0, *(len(string.encode()) + 1 for string in strings)])
+            offsets = np.cumsum([0, *(len(one.encode(errors=errors)) + 1 for one in strings)])
         return cls(batch.data, offsets, token_counts)
 
     @classmethod
@@ -63,13 +67,31 @@ class Batch:
         data = np.concatenate((self.data[first:last], np.frombuffer(PADDING, np.uint8)))
         return Batch(data, self.offsets[start : stop + 1] - first)
 
+    def only(self, chosen: Flags) -> "Batch":
+        """A copy of the chosen texts."""
+        counts, sizes = self.token_counts, np.diff(self.offsets)
+        kept = chosen if counts is None else np.repeat(chosen, counts)
+        text = self.data[: self.size][np.repeat(kept, sizes)]
+        data = np.concatenate((text, np.frombuffer(PADDING, np.uint8)))
+        offsets = np.concatenate(([0], np.cumsum(sizes[kept])))
+        return Batch(data, offsets, None if counts is None else counts[chosen])
+
+    def as_texts(self) -> "Batch":
+        """Token lists become texts, with spaces between their tokens."""
+        if self.token_counts is None:
+            return self
+        tokens, ends = self.strings(), np.cumsum(self.token_counts).tolist()
+        texts = [" ".join(tokens[start:end]) for start, end in pairwise([0, *ends])]
+        return Batch.of_strings(texts, errors=LENIENT)
+
     def strings(self) -> list[str]:
-        lines = str(self.data.data[: self.size], "utf-8").split("\n")[:-1]
+        lines = str(self.data.data[: self.size], "utf-8", LENIENT).split("\n")[:-1]
         count = len(self.offsets) - 1
         return lines if len(lines) == count else [self.string(number) for number in range(count)]
 
     def string(self, number: int) -> str:
-        return self.data[self.offsets[number] : self.offsets[number + 1] - 1].tobytes().decode()
+        start, end = self.offsets[number : number + 2]
+        return str(self.data.data[start : end - 1], "utf-8", LENIENT)
 
 
 @kernel

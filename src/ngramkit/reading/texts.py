@@ -54,8 +54,8 @@ def word_list(words: Iterable[str], argument: str) -> list[str]:
 
 def _python_batches(texts: Iterable[Any], size: int) -> Iterator[Batch]:
     seen, kinds = 0, set()
-    for group in _groups(values_of(texts), size):
-        batch = _batch(group, seen)
+    for group in groups(values_of(texts), size):
+        batch = batch_of(group, seen)
         if batch.token_counts is not None or batch.size > len(batch):
             kinds.add(batch.token_counts is None)
         if len(kinds) > 1:
@@ -64,7 +64,8 @@ def _python_batches(texts: Iterable[Any], size: int) -> Iterator[Batch]:
         seen += len(group)
 
 
-def _groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:
+def groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    """Lists of texts, each enough for a batch."""
     if not isinstance(texts, list | tuple):  # A generator may fill one list again and again.
         texts = (text[:] if type(text) is list else text for text in texts)
     texts = iter(texts)
@@ -92,19 +93,20 @@ def _groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:
         yield group
 
 
-def _batch(texts: list[Any], seen: int) -> Batch:
+def batch_of(texts: list[Any], seen: int, errors: str = "strict") -> Batch:
+    """`seen` texts came before, for an error to count from."""
     try:
-        return Batch.of_strings(texts)
+        return Batch.of_strings(texts, errors=errors)
     except (TypeError, UnicodeEncodeError):
         pass
     kind = type(next((text for text in texts if not is_missing(text)), ""))
     try:
         if not issubclass(kind, _TOKEN_LISTS):
-            return Batch.of_strings(["" if is_missing(text) else text for text in texts])
+            return Batch.of_strings(["" if is_missing(one) else one for one in texts], None, errors)
         lists = [() if is_missing(text) else text for text in texts]
         if all(isinstance(tokens, _TOKEN_LISTS) for tokens in lists):
             counts = np.fromiter(map(len, lists), np.int64, len(lists))
-            return Batch.of_strings(list(chain.from_iterable(lists)), counts)
+            return Batch.of_strings(list(chain.from_iterable(lists)), counts, errors)
     except (TypeError, UnicodeEncodeError):
         pass
     raise _fault(texts, seen)

@@ -19,7 +19,7 @@ _BYTES_64 = ir.VectorType(_I8, 64)
 _Emit = Callable[[Any, Any, Any, Any], Any]
 
 
-def _operation(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[..., Any]]:
+def operation(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[..., Any]]:
     """Make an intrinsic of a function that emits its code. A parameter of None takes any array."""
 
     def define(emit: _Emit) -> Callable[..., Any]:
@@ -35,15 +35,15 @@ def _operation(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[...,
             lambda _, a, b, c: typed(a, b, c),
             lambda _, a, b, c, d: typed(a, b, c, d),
         ]
-        operation: Callable[..., Any] = intrinsic(by_arity[len(parameters)])
-        return operation
+        defined: Callable[..., Any] = intrinsic(by_arity[len(parameters)])
+        return defined
 
     return define
 
 
 def _integer(result: Any, *parameters: Any) -> Callable[[_Emit], Callable[..., int]]:
-    """`_operation`, for mypy to know that the result is a whole number."""
-    return _operation(result, *parameters)
+    """`operation`, for mypy to know that the result is a whole number."""
+    return operation(result, *parameters)
 
 
 def _pointer(context: Any, builder: Any, signature: Any, args: Any, kind: Any, size: int) -> Any:
@@ -61,7 +61,7 @@ def load_8_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load(_pointer(context, builder, signature, args, _I64, 8), align=1)
 
 
-@_operation(types.void, None, types.int64, types.uint64)
+@operation(types.void, None, types.int64, types.uint64)
 def store_8_bytes(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(text, at, number): the reverse of `load_8_bytes`."""
     builder.store(args[2], _pointer(context, builder, signature, args, _I64, 8), align=1)
@@ -94,13 +94,13 @@ def count_bits(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.ctpop(args[0])
 
 
-@_operation(types.float32, types.uint32)
+@operation(types.float32, types.uint32)
 def as_float(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(cell): the float32 with the same bits."""
     return builder.bitcast(args[0], ir.FloatType())
 
 
-@_operation(types.void, None, types.int64)
+@operation(types.void, None, types.int64)
 def prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(array, row): start loading `array[row]` into the cache. Any row is safe, even outside."""
     array = context.make_array(signature.args[0])(context, builder, args[0])
@@ -112,7 +112,7 @@ def prefetch(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@_operation(types.Array(types.uint8, 1, "C", readonly=True), None)
+@operation(types.Array(types.uint8, 1, "C", readonly=True), None)
 def as_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(data): a `bytes` argument as an array, which Numba lays out in the same way."""
     return args[0]
@@ -121,7 +121,7 @@ def as_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 STACK_ARRAY_SIZE = 128
 
 
-@_operation(types.Array(types.uint64, 1, "C"))
+@operation(types.Array(types.uint64, 1, "C"))
 def stack_array(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     """(): STACK_ARRAY_SIZE uninitialised numbers that last until the kernel returns."""
     array = context.make_array(signature.return_type)(context, builder)

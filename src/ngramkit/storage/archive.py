@@ -43,6 +43,17 @@ class Archive:
         require(array.dtype == dtype and array.ndim == ndim, f"{name} has the wrong type")
         return array
 
+    def holding(self, name: str, part: "Archive") -> "Archive":
+        """This archive with another inside it."""
+        arrays = {f"{name}/{inner}": array for inner, array in part.arrays.items()}
+        return Archive(self.kind, self.settings | {name: part.settings}, self.arrays | arrays)
+
+    def part(self, name: str) -> "Archive":
+        """The reverse of `holding`."""
+        own = (inner for inner in self.arrays if inner.startswith(f"{name}/"))
+        arrays = {inner[len(name) + 1 :]: self.arrays[inner] for inner in own}
+        return Archive(name, self.settings[name], arrays)
+
 
 def require(condition: object, fault: str) -> None:
     """Check what came from a file before a kernel sees it: kernels check no bounds."""

@@ -1,6 +1,7 @@
 """Texts as one array of token ids. This is where strings become numbers, once."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,25 +58,43 @@ def encode(
     """
     for_strings = tokenizer_or(Tokenizer(punctuation=markers), tokenizer)
     for_lists = tokenizer or Tokenizer.pretokenized()
-    numbering = Numbering(for_strings)
+    used = for_strings
+
+    def scan(batch: Batch) -> Scan:
+        nonlocal used
+        if batch.token_counts is None:
+            return for_strings.scan(batch)
+        used = for_lists
+        return for_lists.scan(batch)
+
+    return replace(encode_with(scan, for_strings, batches(texts), markers, threads), tokenizer=used)
+
+
+def encode_with(
+    scanner: Callable[[Batch], Scan],
+    tokenizer: Tokenizer,
+    parts: Iterable[Batch],
+    markers: bool,
+    threads: int | None,
+) -> Corpus:
+    """`encode`, for any way to find tokens. The tokenizer spells those that need it."""
+    numbering = Numbering(tokenizer)
 
     def look_up(batch: Batch) -> _Piece:
-        scan = (for_strings if batch.token_counts is None else for_lists).scan(batch)
+        scan = scanner(batch)
         ids, new_words = numbering.look_up(scan)
         return _Piece(*arrange(scan, ids, markers, markers), new_words, batch, scan.to_respell)
 
-    tokens, text_ends, from_lists = GrowingArray(), [np.empty(0, np.int64)], False
-    for piece in map_ordered(look_up, batches(texts), threads):
+    tokens, text_ends = GrowingArray(), [np.empty(0, np.int64)]
+    for piece in map_ordered(look_up, parts, threads):
         if tokens.size + len(piece.tokens) > MAX_TOKENS:
             raise InputError("the texts hold over 4 billion tokens, the limit; use fewer")
-        from_lists |= piece.batch.token_counts is not None
         new_ids = numbering.add(piece.new_words, piece.to_respell)
         if (new_ids <= EOS).any():  # <S> has become the marker <s>, which changes the layout.
             piece = look_up(piece.batch)
         text_ends.append(piece.text_ends + tokens.size)
         fill_gaps(piece.tokens, new_ids, tokens.extend(len(piece.tokens)))
-    used = for_lists if from_lists else for_strings
-    return Corpus(tokens.array, np.concatenate(text_ends), numbering.vocabulary, used)
+    return Corpus(tokens.array, np.concatenate(text_ends), numbering.vocabulary, tokenizer)
 
 
 def arrange(scan: Scan, ids: U32, bos: bool, eos: bool) -> tuple[U32, I64]:

@@ -67,19 +67,19 @@ class Numbering:
 
 
 class KnownWords:
-    """Gives words their ids in a fixed vocabulary, or UNK. Any number of threads may use it."""
+    """Gives words their ids in a fixed vocabulary, or `missing`. Threads may share it."""
 
-    def __init__(self, tokenizer: Tokenizer, vocabulary: WordIds) -> None:
-        self._tokenizer, self._vocabulary = tokenizer, vocabulary
+    def __init__(self, tokenizer: Tokenizer, vocabulary: WordIds, missing: int = UNK) -> None:
+        self._tokenizer, self._vocabulary, self._missing = tokenizer, vocabulary, missing
         self._seen = PerThread(lambda: (Vocabulary(), GrowingArray()))  # written forms, and ids
 
     def look_up(self, scan: Scan) -> U32:
         if not scan.to_respell:
-            return self._vocabulary.find(scan.words, UNK, scan.space.ids)
+            return self._vocabulary.find(scan.words, self._missing, scan.space.ids)
         written, known = self._seen.value
         ids = written.add(scan.words, scan.space.ids)
         fresh = _spelled(written.batch(known.size), self._tokenizer)
-        self._vocabulary.find(Words.of(fresh), UNK, known.extend(len(fresh)))
+        self._vocabulary.find(Words.of(fresh), self._missing, known.extend(len(fresh)))
         _renumber(ids, known.array)
         if len(written) > _MAX_REMEMBERED:
             del self._seen.value

@@ -112,6 +112,13 @@ class Tokenizer(Settings):
         text = str(scan.joined(), "utf-8")
         return self.spell(text) if scan.to_respell else text
 
+    def token_lists(self, batch: Batch) -> Batch:
+        """Each text's tokens, whatever their sentences."""
+        scan = self.scan(batch)
+        counts = np.diff(np.insert(scan.sentence_ends, 0, 0)[np.insert(scan.text_ends, 0, 0)])
+        tokens = scan.words.strings()
+        return Batch.of_strings([*map(self.spell, tokens)] if scan.to_respell else tokens, counts)
+
     def spell(self, tokens: str) -> str:
         """Give tokens, with white space between them, their one standard form."""
         if self.lowercase:

@@ -139,13 +139,13 @@ class Vocabulary:
         return {"words": batch.data[: batch.size], "word_offsets": batch.offsets}
 
     @classmethod
-    def from_archive(cls, archive: Archive) -> "Vocabulary":
+    def from_archive(cls, archive: Archive, errors: str = "strict") -> "Vocabulary":
         data, offsets = archive.array("words", np.uint8), archive.array("word_offsets", np.int64)
         require(offsets[0] == 0 and offsets[-1] == len(data) < 1 << 32, "words are missing")
         require((offsets[1:] > offsets[:-1]).all(), "the words are out of order")
         require((data[offsets[1:] - 1] == ord("\n")).all(), "the words overlap")
         text = data.tobytes()
-        text.decode()
+        text.decode(errors=errors)
         vocabulary = cls()
         vocabulary.reserve(len(offsets), len(data))
         ids = vocabulary.add(Words.of(Batch(np.frombuffer(text + PADDING, np.uint8), offsets)))

@@ -1,0 +1,69 @@
+"""Texts with their labels, checked and held in memory."""
+
+import os
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ngramkit.counting.labels import number_labels
+from ngramkit.errors import InputError, warn
+from ngramkit.reading.batch import BATCH_BYTES, Batch
+from ngramkit.reading.documents import Documents, read
+from ngramkit.reading.texts import Texts, batches
+from ngramkit.runtime.arrays import I64, Flags
+
+SMALL_BATCH = BATCH_BYTES // 8  # so that a few thousand sentences keep all threads busy
+
+
+class Labelled(NamedTuple):
+    batches: list[Batch]
+    labels: NDArray[Any]  # the distinct ones, sorted
+    classes: I64  # by text: the place of its label
+
+    @classmethod
+    def of(cls, texts: Texts, labels: Iterable[Any] | None) -> "Labelled":
+        """Texts without a label are left out. What `read` returns brings its own labels."""
+        texts = read(texts) if isinstance(texts, os.PathLike) else texts
+        if isinstance(labels, str | bytes):
+            raise TypeError("labels takes a label for each text, not a column's name")
+        if labels is None and not isinstance(texts, Documents):
+            raise TypeError("pass a label for each text")
+        parts = [*batches(texts, SMALL_BATCH)]
+        found, numbers = texts.numbered_labels() if labels is None else number_labels(labels)  # type: ignore[union-attr]
+        if len(numbers) != (size := sum(map(len, parts))):
+            raise InputError(f"there are {len(numbers):,} labels for {size:,} texts; pass one each")
+        named = sorted((one for one in found if one is not None), key=lambda v: (type(v) is str, v))
+        places = dict(zip(named, range(len(named)), strict=True))
+        classes = np.array([places.get(one, -1) for one in found], np.int64)[numbers]
+        everything = cls(parts, label_array(named), classes)
+        if (classes >= 0).all():
+            return everything
+        warn(f"{(classes < 0).sum():,} of {size:,} texts have no label, and are left out")
+        return everything.only(classes >= 0)
+
+    def only(self, chosen: Flags) -> "Labelled":
+        bounds = pairwise(np.cumsum([0, *map(len, self.batches)]))
+        own = (batch.only(chosen[a:b]) for batch, (a, b) in zip(self.batches, bounds, strict=True))
+        return Labelled([*filter(len, own)], self.labels, self.classes[chosen])
+
+    def check_classes(self) -> None:
+        if not len(self.labels):
+            raise InputError("there are no labelled texts to learn from; check the input")
+        if len(self.labels) == 1:
+            raise InputError(
+                f"every text has the label {self.labels.tolist()[0]!r}; "
+                "a classifier needs at least two classes"
+            )
+        if len(self.labels) > max(len(self.classes) // 2, 100):
+            raise InputError(
+                f"{len(self.classes):,} texts have {len(self.labels):,} different labels, which "
+                "look like ids or measurements; name the column of the classes"
+            )
+
+
+def label_array(labels: list[Any]) -> NDArray[Any]:
+    """Numbers beside strings stay numbers."""
+    return np.array(labels, object if len({type(one) is str for one in labels}) > 1 else None)

@@ -1,0 +1,1 @@
+"""Texts as sparse rows, with a column for each n-gram."""

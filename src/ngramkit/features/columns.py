@@ -1,0 +1,160 @@
+"""A vectorizer's vocabulary: an index with a column number for each n-gram that is a feature."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ngramkit.counting.counter import extend, unigram_index
+from ngramkit.counting.index import ABSENT, NgramIndex
+from ngramkit.features.analyzer import Analyzer, Layout
+from ngramkit.features.numbering import COLUMN, number_features, widths
+from ngramkit.reading.batch import LENIENT, PADDING_BYTES, Batch
+from ngramkit.runtime.addresses import Addresses
+from ngramkit.runtime.arrays import I64, U8, U32, Out, Table, signed
+from ngramkit.runtime.jit import kernel
+from ngramkit.runtime.threads import slices
+from ngramkit.storage.archive import Archive, require
+from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary, Words, copy_bytes
+
+
+@dataclass(frozen=True)
+class Columns:
+    layout: Layout
+    vocabulary: Vocabulary
+    index: NgramIndex
+    size: int
+
+    @classmethod
+    def of_names(cls, names: Sequence[str], analyzer: Analyzer, threads: int | None) -> "Columns":
+        """A name that the analyzer cannot give has a column, but no slot."""
+        order, vocabulary = analyzer.layout.longest, Vocabulary()
+        split = [
+            own if len(own) <= order and all(own) else [] for own in map(analyzer.split, names)
+        ]
+        lengths = np.fromiter(map(len, split), np.int64, len(split))
+        tokens = Batch.of_strings([*chain.from_iterable(split)], errors=LENIENT)
+        table = np.zeros((len(names), order), np.uint32)
+        table[np.arange(order) < lengths[:, None]] = vocabulary.add(Words.of(tokens))
+        index = _indexed(table, len(vocabulary), threads)[0]
+        chosen = analyzer.features_among(index, vocabulary)
+        for level, flags in zip(index.levels, chosen, strict=True):
+            level[:-1, COLUMN][~flags] = ABSENT
+        return cls(analyzer.layout, vocabulary, index, len(names))
+
+    @classmethod
+    def union(cls, parts: Sequence["Columns"], threads: int | None) -> tuple["Columns", U32]:
+        """All their features in the order of their names, and where each part's went, in turn."""
+        vocabulary = Vocabulary()
+        table = np.concatenate(
+            [vocabulary.add(one.vocabulary.words())[one.table()] for one in parts]
+        )
+        index, slots, lengths = _indexed(table, len(vocabulary), threads)
+        chosen = [level[:-1, COLUMN] != ABSENT for level in index.levels]
+        size = number_features(index, vocabulary, chosen, threads)
+        for n, level in enumerate(index.levels, 1):
+            slots[lengths == n] = level[slots[lengths == n], COLUMN]
+        return cls(parts[0].layout, vocabulary, index, size), slots
+
+    def subset(self, columns: I64, threads: int | None) -> "Columns":
+        """Only these, numbered anew."""
+        table, used = self.table(columns), np.zeros(len(self.vocabulary), bool)
+        used[table], used[: len(RESERVED)] = True, False
+        vocabulary, new_ids = self.vocabulary.subset(np.flatnonzero(used).astype(np.uint32))
+        index = _indexed(new_ids[table], len(vocabulary), threads)[0]
+        return Columns(self.layout, vocabulary, index, len(columns))
+
+    def table(self, columns: I64 | U32 | None = None) -> Table:
+        """The tokens of these columns, or of all: a row each, filled up with STOP."""
+        lengths, slots = (own if columns is None else own[columns] for own in self._places)
+        table = np.zeros((len(slots), self.index.order), np.uint32)
+        for n in range(1, self.index.order + 1):
+            rows = np.flatnonzero(lengths == n)
+            if len(rows) > self.index.slots(n) // 16:
+                everything = np.arange(self.index.slots(n), dtype=np.uint32)
+                table[rows, :n] = self.index.rows(n, everything)[slots[rows]]
+            else:
+                rows = rows[slots[rows].argsort()]
+                table[rows, :n] = self.index.rows(n, slots[rows])
+        return table
+
+    def names(self, columns: I64 | U32 | None = None) -> list[str]:
+        table, words, names = self.table(columns), self.vocabulary.batch(), []
+        joiner = np.frombuffer((self.layout.joiner or "").encode(), np.uint8)
+        for rows in (table[part] for part in slices(len(table))):
+            size = (words.offsets[rows + 1] - words.offsets[rows]).sum() + rows.size * len(joiner)
+            out = Batch(np.empty(size + PADDING_BYTES, np.uint8), np.zeros(len(rows) + 1, np.int64))
+            _spell(rows, words.data, words.offsets, joiner, out.data, out.offsets)
+            names += out.strings()
+        return names
+
+    @property
+    def lengths(self) -> U8:
+        """Each column's number of tokens."""
+        return self._places[0]
+
+    @cached_property
+    def levels(self) -> Addresses:
+        return Addresses(self.index.levels)
+
+    @cached_property
+    def _places(self) -> tuple[U8, U32]:
+        lengths, slots = np.zeros(self.size, np.uint8), np.zeros(self.size, np.uint32)
+        for n, level in enumerate(self.index.levels, 1):
+            filled = np.flatnonzero(level[:-1, COLUMN] != ABSENT)
+            columns = level[filled, COLUMN]
+            lengths[columns], slots[columns] = n, filled
+        return lengths, slots
+
+    def to_archive(self) -> Archive:
+        arrays = self.vocabulary.to_arrays() | self.index.to_arrays()
+        return Archive("columns", {"layout": self.layout, "size": self.size}, arrays)
+
+    @classmethod
+    def from_archive(cls, archive: Archive) -> "Columns":
+        layout, size = Layout(*archive.settings["layout"]), archive.settings["size"]
+        require(0 < layout.longest <= len(archive.arrays), "the order is out of range")
+        vocabulary = Vocabulary.from_archive(archive, LENIENT)
+        index = NgramIndex.from_archive(archive, len(vocabulary), widths(layout.longest))
+        columns = np.concatenate([level[:-1, COLUMN] for level in index.levels])
+        columns = columns[columns != ABSENT]
+        require(len(columns) == size and (columns < size).all(), "a column is out of range")
+        return cls(layout, vocabulary, index, size)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_archive, (self.to_archive(),)
+
+
+def _indexed(table: Table, words: int, threads: int | None) -> tuple[NgramIndex, U32, I64]:
+    """An index in which each row of tokens has its number; and each row's slot and length."""
+    level_widths, lengths = widths(table.shape[1]), np.count_nonzero(table, axis=1)
+    index, slots = unigram_index(words, level_widths[0]), table[:, 0].copy()
+    for n, width in enumerate(level_widths, 1):
+        if n > 1:
+            rows = np.flatnonzero(lengths >= n)
+            extend(index, slots[rows], table[rows, n - 1], width, threads)
+            slots[rows] = index.children(n, slots[rows], table[rows, n - 1])
+        rows = np.flatnonzero(lengths == n)
+        index.levels[-1][:, COLUMN] = ABSENT
+        index.levels[-1][slots[rows], COLUMN] = rows
+    return index, slots, lengths
+
+
+@kernel
+def _spell(
+    table: Table, words: U8, offsets: I64, joiner: U8, out: Out[U8], out_offsets: Out[I64]
+) -> None:
+    at = signed(0)
+    for row in range(len(table)):
+        for place in range(table.shape[1]):
+            if (token := table[row, place]) == STOP:
+                break
+            for i in range(len(joiner) if place else 0):
+                out[at] = joiner[i]
+                at += 1
+            at = copy_bytes(words, offsets[token], offsets[token + 1] - 1, out, at)
+        out[at] = 0x0A
+        out_offsets[row + 1] = at = at + 1
