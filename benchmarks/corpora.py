@@ -42,8 +42,8 @@ def prepare(name: str) -> Corpus:
     if not files:
         raise FileNotFoundError(f"the {name} corpus needs Debian's {package} package")
 
-    unpacked = (gzip.open(file) if file.suffix[-1] == "z" else file.open("rb") for file in files)
-    texts = (stream.read().decode(errors="replace") for stream in unpacked)
+    unpack = bytes if pattern.endswith(".u8") else gzip.decompress
+    texts = (unpack(file.read_bytes()).decode(errors="replace") for file in files)
     gap = r"\n\s*\n" if name in SOURCES else r"\n(?:%|\.[PT]P|\s*)\n"
     paragraphs = (" ".join(part.split()) for text in texts for part in re.split(gap, text))
     raw = [paragraph for paragraph in paragraphs if paragraph]

@@ -9,6 +9,8 @@ import warnings
 from collections import Counter, defaultdict
 from pydoc_data.topics import topics
 
+import numpy as np
+
 import ngramkit as nk
 
 PRETOKENIZED = nk.Tokenizer.pretokenized()
@@ -189,3 +191,18 @@ def assert_proper(lm, contexts):
     for context in contexts:
         probs = [lm.prob(word, context) for word in [*lm.vocabulary, "<unk>", "</s>"]]
         assert math.isclose(sum(probs), 1, abs_tol=1e-4), context
+
+
+def topical(count, classes):
+    """Made-up texts, and labels of unequal shares. A fifth of the words lean towards the label."""
+    chance = np.random.default_rng(0)
+    words = np.array(["".join(chance.choice([*"abcdefgh"], 4)) for _ in range(40 * classes)])
+    labels = chance.choice(
+        classes, count, p=np.arange(2, classes + 2) / np.arange(2, classes + 2).sum()
+    )
+    texts = []
+    for label in labels:
+        anywhere = chance.integers(len(words), size=chance.integers(3, 20))
+        leaning = chance.random(len(anywhere)) < 0.2
+        texts.append(" ".join(words[np.where(leaning, anywhere % 20 + 40 * label, anywhere)]))
+    return np.array(texts, object), labels

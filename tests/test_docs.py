@@ -18,7 +18,17 @@ def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "module", ["counting.count", "counting.windows", "spelling.speller", "text.tokenizer"]
+    "module",
+    [
+        "classify.classifier",
+        "classify.polarity",
+        "counting.count",
+        "counting.windows",
+        "features.salience",
+        "sklearn.vectorizers",
+        "spelling.speller",
+        "text.tokenizer",
+    ],
 )
 def test_the_examples_in_docstrings(module):
     result = doctest.testmod(import_module(f"ngramkit.{module}"))

@@ -98,14 +98,15 @@ class Assessment:
 
         spread = "" if self.spread is None else f" ± {100 * self.spread:.1f}"
         lines = [
-            f"accuracy  {self.accuracy:.1%}{spread} ({len(self.predictions):,} texts, {self.split})",
+            f"tested    {len(self.predictions):,} texts; {self.split}",
+            f"accuracy  {self.accuracy:.1%}{spread}",
             f"macro-F1  {self.macro_f1:.1%}",
             f"baseline  {self.baseline:.1%} (always the commonest label)",
         ]
         if self.repeated:
             lines.append(f"repeated  {self.repeated:,} of the texts were also trained on")
         frames = [self.classes, self._confusion_frame(), self.comparison]
-        shown = (frame.with_columns((100 * pl.col(pl.Float64)).round(2)) for frame in frames)
+        shown = (frame.with_columns((pl.col(pl.Float64) * 100).round(2)) for frame in frames)
         tables = ["".join(aligned([frame])) for frame in shown][: 2 + (len(self.comparison) > 1)]
         return "\n".join([*lines, "", *tables]).rstrip()
 

@@ -39,4 +39,5 @@ class Calibration(NamedTuple):
     def probabilities(self, scores: F64) -> F64:
         logits = self.scale * scores + self.shifts
         odds: F64 = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+        odds /= odds.sum(axis=1, keepdims=True)
+        return odds

@@ -56,6 +56,7 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
     __metadata_request__fit: ClassVar = {"texts": UNUSED, "labels": UNUSED}
     __metadata_request__predict: ClassVar = {"texts": UNUSED}
     __metadata_request__predict_proba: ClassVar = {"texts": UNUSED}
+    _score: Callable[[Batch], tuple[F64, Flags]] | None = None  # kept for the next call
 
     def __init__(
         self,
@@ -148,7 +149,7 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
         return self.predict_batches(batches(texts, self._batch_size))
 
     def predict_batches(self, parts: Iterable[Batch]) -> Iterator[tuple[Batch, F64, Flags]]:
-        self._score = score = getattr(self, "_score", None) or self._fitted.scorer()
+        self._score = score = self._score or self._fitted.scorer()
         shares = self.class_count_ / self.class_count_.sum()
 
         def predict(batch: Batch) -> tuple[Batch, F64, Flags]:
@@ -166,7 +167,7 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
             second, first = np.sort(probabilities, axis=1)[:, -2:].T
             best[(first - second < band) | ~known] = len(labels)
             labels = label_array([*labels.tolist(), self.neutral_label])
-        return labels[best]
+        return np.asarray(labels[best])
 
     def perplexity(self, texts: Texts) -> F64:
         """By text and class, for the method language-model. A text without tokens has NaN."""

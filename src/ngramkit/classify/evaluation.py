@@ -110,9 +110,8 @@ def _given(data: Labelled, test: Any) -> _Plan:
 def _rivals(chosen: Classifier) -> Iterator[Classifier]:
     for method in METHODS:
         usual = clone(chosen).set_params(method=method, neutral=0.0)
-        settings = [{"n": (1, n), "characters": False} for n in range(1, _LONGEST_COMPARED + 1)]
-        for own in [*settings, {"n": None, "characters": True}]:
-            rival = clone(usual).set_params(**own)
+        for n in *((1, n) for n in range(1, _LONGEST_COMPARED + 1)), None:
+            rival = clone(usual).set_params(n=n, characters=n is None)
             if (rival.method, rival.describe(), 0) != (
                 chosen.method,
                 chosen.describe(),

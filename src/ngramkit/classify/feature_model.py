@@ -14,7 +14,7 @@ from ngramkit.errors import InputError
 from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.columns import Columns
 from ngramkit.features.learning import learn
-from ngramkit.features.rows import Rows, only_columns, reader
+from ngramkit.features.rows import Rows, only_columns, present, reader
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import F32, F64, I64, Flags
 from ngramkit.runtime.lanes import LANES
@@ -72,7 +72,7 @@ class FeatureModel:
                 for lane, (split, output) in enumerate(fits[part]):
                     rows = examples.shares[tried] == split
                     scores[rows, output] = own_scores[rows, lane]
-            return part.stop - part.start
+            return len(fits[part])
 
         with progress("training", len(fits), " fits") as advance:
             for done in map_ordered(fit_lanes, slices(len(fits), LANES), threads):
@@ -120,7 +120,7 @@ class FeatureModel:
         return self.table[:-LANES].reshape(-1, 2, len(self.biases))
 
     def _reader(self) -> Callable[[Batch], Incidence]:
-        readers = [reader(own, self._analyzer(kind)) for kind, own in self.kinds.items()]
+        readers = [reader(own, self._analyzer(kind), present) for kind, own in self.kinds.items()]
         sizes = [own.size for own in self.kinds.values()]
         return lambda batch: Incidence.of([[read(batch)] for read in readers], sizes)
 
@@ -157,9 +157,8 @@ def _features(
     kinds, rows = dict[str, Columns](), list[list[Rows]]()
     most = min(MOST_FEATURES, MOST_WEIGHTS // outputs)
     for kind, own_orders in orders.items():
-        (columns, census), parts = learn(
-            analyzer_for(kind, own_orders, tokenizer), batches, threads
-        )
+        analyzer = analyzer_for(kind, own_orders, tokenizer)
+        (columns, census), parts = learn(analyzer, present, batches, threads)
         if columns.size > most:
             kept = np.sort(np.argsort(-census.documents, kind="stable")[:most])
             parts = only_columns(parts, kept, columns.size, threads)
@@ -177,7 +176,7 @@ def _scores(held: Incidence, texts: I64, table: F32, biases: F32) -> tuple[F64, 
     scores = np.add(parts[:, 0], biases, dtype=float)
     for kind in range(1, parts.shape[1]):
         scores += parts[:, kind]
-    return scores, np.diff(held.starts).any(axis=0)[texts]
+    return scores, np.diff(held.starts).sum(axis=0)[texts] > 0
 
 
 def _by_class(outputs: F64 | F32) -> F64:

@@ -38,7 +38,7 @@ class Incidence(NamedTuple):
 
     @property
     def texts(self) -> int:
-        return self.starts.shape[1] - 1
+        return len(self.starts[0]) - 1
 
     def in_steps(self, texts: I64) -> list[slice]:
         return slices(len(texts), 1 + _ENTRIES_PER_CALL * self.texts // (len(self.features) + 1))

@@ -1,14 +1,14 @@
 """Texts with their labels, checked and held in memory."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.counting.labels import number_labels
+from ngramkit.counting.labels import Label, number_labels
 from ngramkit.errors import InputError, warn
 from ngramkit.reading.batch import BATCH_BYTES, Batch
 from ngramkit.reading.documents import Documents, read
@@ -32,11 +32,16 @@ class Labelled(NamedTuple):
         if labels is None and not isinstance(texts, Documents):
             raise TypeError("pass a label for each text")
         parts = [*batches(texts, SMALL_BATCH)]
-        found, numbers = texts.numbered_labels() if labels is None else number_labels(labels)  # type: ignore[union-attr]
+        found: Sequence[Label]
+        if labels is None:
+            assert isinstance(texts, Documents)
+            found, numbers = texts.numbered_labels()
+        else:
+            found, numbers = number_labels(labels)
         if len(numbers) != (size := sum(map(len, parts))):
             raise InputError(f"there are {len(numbers):,} labels for {size:,} texts; pass one each")
         named = sorted((one for one in found if one is not None), key=lambda v: (type(v) is str, v))
-        places = dict(zip(named, range(len(named)), strict=True))
+        places: dict[Label, int] = dict(zip(named, range(len(named)), strict=True))
         classes = np.array([places.get(one, -1) for one in found], np.int64)[numbers]
         everything = cls(parts, label_array(named), classes)
         if (classes >= 0).all():

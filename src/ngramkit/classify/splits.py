@@ -40,7 +40,7 @@ class Examples(NamedTuple):
         return range(min(count, _SHARES))
 
     def held_back(self, split: int) -> I64:
-        return self.order[self.shares[self.order] == split]
+        return self.order.compress(self.shares[self.order] == split)
 
     def trained_on(self, split: int) -> Flags:
         return np.not_equal(self.shares, split)

@@ -46,7 +46,7 @@ def solve(held: Incidence, order: I64, costs: F32, table: Out[F32], seed: int) -
         np.zeros(size, np.float32) for size in (costs.size, LANES, 3 * LANES)
     )
     state = _State(costs.reshape(-1), norms.reshape(-1), alphas, biases, scratch)
-    chance, order = np.random.default_rng(seed), order[costs.any(axis=1)[order]]
+    chance, order = np.random.default_rng(seed), order[costs[order].any(axis=1)]
     for _ in range(_MOST_EPOCHS):
         texts = chance.permutation(order)
         worst = [_descend(*held, texts[part], state, table) for part in held.in_steps(texts)]

@@ -1,7 +1,7 @@
 """Each feature's weight for a class, eight classes or splits at a time.
 
-A lane's score for a text is its bias plus, for each kind of feature, sum(weight) / sqrt(sum(square))
-over the features that the text holds. The table has each feature's eight weights and eight squares.
+A lane's score for a text is its bias plus, for each kind, sum(weight) / sqrt(sum(square)) over the
+features that the text holds. The table has each feature's eight weights and eight squares.
 """
 
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ Method = Callable[[Incidence, Sequence[int], I64, Flags, Flags, int], tuple[F32,
 def linear(
     held: Incidence, sizes: Sequence[int], order: I64, used: Flags, inside: Flags, seed: int
 ) -> tuple[F32, F32]:
-    """An SVM on features of size idf × sqrt(|r| + floor), with each side's texts weighing the same in all.
+    """An SVM on features of size idf × sqrt(|r| + floor), with both sides weighing the same.
 
     r is naive Bayes's log-count ratio, as in Wang and Manning (2012).
     """

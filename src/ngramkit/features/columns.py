@@ -69,7 +69,9 @@ class Columns:
 
     def table(self, columns: I64 | U32 | None = None) -> Table:
         """The tokens of these columns, or of all: a row each, filled up with STOP."""
-        lengths, slots = (own if columns is None else own[columns] for own in self._places)
+        lengths, slots = self._places
+        if columns is not None:
+            lengths, slots = lengths[columns], slots[columns]
         table = np.zeros((len(slots), self.index.order), np.uint32)
         for n in range(1, self.index.order + 1):
             rows = np.flatnonzero(lengths == n)
@@ -150,11 +152,13 @@ def _spell(
     at = signed(0)
     for row in range(len(table)):
         for place in range(table.shape[1]):
-            if (token := table[row, place]) == STOP:
+            token = table[row, place]
+            if token == STOP:
                 break
             for i in range(len(joiner) if place else 0):
                 out[at] = joiner[i]
                 at += 1
             at = copy_bytes(words, offsets[token], offsets[token + 1] - 1, out, at)
         out[at] = 0x0A
-        out_offsets[row + 1] = at = at + 1
+        at += 1
+        out_offsets[row + 1] = at

@@ -1,6 +1,6 @@
 """Saving for scikit-learn estimators, whose parameters may be more than JSON can hold."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
@@ -12,7 +12,8 @@ from ngramkit.text.tokenizer import Tokenizer
 
 
 class SaveableEstimator(Saveable):
-    __reduce__ = object.__reduce__  # A pickle keeps functions, and works before `fit` too.
+    # A pickle keeps functions, and works before `fit` too.
+    __reduce__ = object.__reduce__  # type: ignore[assignment]
 
 
 def to_json(value: Any, parameter: str = "") -> Any:
@@ -41,13 +42,14 @@ def from_json(value: Any) -> Any:
     if not isinstance(value, dict):
         return value
     ((kind, content),) = value.items()
-    return {
+    readers: dict[str, Callable[[Any], Any]] = {
         "tokenizer": Tokenizer.from_settings,
         "dtype": lambda name: np.dtype(name).type,
         "function": _Absent,
         "dict": lambda pairs: dict(from_json(pairs)),
         "tuple": lambda items: tuple(from_json(items)),
-    }[kind](content)
+    }
+    return readers[kind](content)
 
 
 @dataclass(frozen=True)

@@ -33,10 +33,11 @@ class Folding:
     def __call__(self, batch: Batch) -> Batch:
         """The folded texts. Their padding is of spaces."""
         out = np.empty(batch.size + batch.size // 16 + 2 * _SLACK, np.uint8)
-        offsets, place = np.zeros(len(batch.offsets), np.int64), [0, 0, 0]
+        offsets, place = np.zeros(len(batch.offsets), np.int64), (0, 0, 0)
         tables = self._ascii, self._entries, self._pool
         while True:
-            why, *place = _fold(batch.data, batch.offsets, *tables, *place, out, offsets)
+            result = _fold(batch.data, batch.offsets, *tables, *place, out, offsets)
+            why, place = result[0], result[1:]
             if why == _DONE:
                 return Batch(out, offsets)
             if why == _NO_ROOM:

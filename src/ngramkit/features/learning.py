@@ -11,7 +11,7 @@ from ngramkit.counting.grouping import tally
 from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.columns import Columns
 from ngramkit.features.numbering import COLUMN, number_features, widths
-from ngramkit.features.rows import Rows, rows_of
+from ngramkit.features.rows import Lister, Rows
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import I64
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered
@@ -56,7 +56,7 @@ class Learned(NamedTuple):
 
 
 def learn(
-    analyzer: Analyzer, batches: Iterable[Batch], threads: int | None
+    analyzer: Analyzer, lister: Lister, batches: Iterable[Batch], threads: int | None
 ) -> tuple[Learned, list[Rows]]:
     """All features of the texts, in the order of their names, and the texts as rows."""
     corpus = encode_with(analyzer.scan, analyzer.speller, batches, analyzer.markers, threads)
@@ -70,7 +70,7 @@ def learn(
     def read(bounds: tuple[int, int]) -> Rows:
         first, last = bounds
         start = ends[first - 1] if first else 0
-        return rows_of(columns, tokens[start : ends[last - 1]], ends[first:last] - start)
+        return lister(columns, tokens[start : ends[last - 1]], ends[first:last] - start)
 
     def kept(rows: Rows) -> Rows:
         parts.append(rows)

@@ -16,7 +16,7 @@ from ngramkit.runtime.threads import run_all
 def sparse_matrix(
     parts: list[Rows],
     width: int,
-    kind: type,
+    kind: Any,
     dtype: DTypeLike,
     binary: bool,
     weighting: Weighting | None,

@@ -1,4 +1,4 @@
-"""From texts to the sorted columns and counts of their features."""
+"""From texts to the columns and counts of their features."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -22,6 +22,7 @@ from ngramkit.text.numbering import KnownWords
 from ngramkit.text.vocabulary import STOP
 
 _KEYS_PER_SORT = 1 << 14  # so that they stay in the cache
+_ONE, _BIT, _WORD = unsigned(1), unsigned(63), unsigned(6)
 
 
 class Rows(NamedTuple):
@@ -31,6 +32,10 @@ class Rows(NamedTuple):
     counts: NDArray[Any]  # as narrow as they allow
     starts: I64
     lengths: I64
+
+
+# From texts as a corpus has them. An id past the vocabulary is an unknown word.
+Lister = Callable[[Columns, U32, I64], Rows]
 
 
 def only_columns(parts: list[Rows], kept: I64, width: int, threads: int | None) -> list[Rows]:
@@ -46,19 +51,19 @@ def only_columns(parts: list[Rows], kept: I64, width: int, threads: int | None) 
     return list(map_ordered(narrowed, (parts.pop() for _ in range(len(parts))), threads))[::-1]
 
 
-def reader(columns: Columns, analyzer: Analyzer) -> Callable[[Batch], Rows]:
+def reader(columns: Columns, analyzer: Analyzer, lister: Lister) -> Callable[[Batch], Rows]:
     """Any number of threads may call the result."""
     words = KnownWords(analyzer.speller, columns.vocabulary, missing=len(columns.vocabulary))
 
     def read(batch: Batch) -> Rows:
         scan, marked = analyzer.scan(batch), analyzer.markers
-        return rows_of(columns, *arrange(scan, words.look_up(scan), marked, marked))
+        return lister(columns, *arrange(scan, words.look_up(scan), marked, marked))
 
     return read
 
 
-def rows_of(columns: Columns, tokens: U32, text_ends: I64) -> Rows:
-    """Of texts as a corpus has them. An id past the vocabulary is an unknown word."""
+def counted(columns: Columns, tokens: U32, text_ends: I64) -> Rows:
+    """Each text's columns in ascending order, with their counts."""
     room = len(tokens) * columns.index.order
     found, counts, keys = np.empty(room, np.uint32), np.empty(room, np.uint32), 2 * room + 1
     starts, lengths = np.empty(len(text_ends) + 1, np.int64), np.zeros(len(text_ends), np.int64)
@@ -68,6 +73,15 @@ def rows_of(columns: Columns, tokens: U32, text_ends: I64) -> Rows:
     )  # fmt: skip
     narrow = counts[:size].astype(np.uint8 if most < 256 else np.uint32)
     return Rows(found[:size].copy(), narrow, starts, lengths)
+
+
+def present(columns: Columns, tokens: U32, text_ends: I64) -> Rows:
+    """Each text's columns in any order, which saves the sort. Counts and lengths are left at 0."""
+    order, starts = columns.index.order, np.zeros(len(text_ends) + 1, np.int64)
+    found, keys = np.empty(len(tokens) * order + 1, np.uint32), STACK_ARRAY_SIZE * (order + 1) + 1
+    room, seen = np.zeros(keys, np.uint64), np.zeros(columns.size // 64 + 1, np.uint64)
+    size = _list_present(columns.levels.table, tokens, text_ends, room, seen, found, starts)
+    return Rows(found[:size].copy(), np.zeros(size, np.uint8), starts, np.zeros_like(text_ends))
 
 
 @inlined
@@ -153,3 +167,29 @@ def _list_rows(
             starts[text + 1] = max(starts[text], starts[text + 1])
         first_text, first = last_text, last
     return entries, most
+
+
+@kernel
+def _list_present(
+    levels: I64x2,
+    tokens: U32,
+    text_ends: I64,
+    room: Out[U64],
+    seen: Out[U64],  # a bit for each column; all clear before and after each text
+    columns: Out[U32],
+    starts: Out[I64],
+) -> int:
+    no_rows, keys = room[:STACK_ARRAY_SIZE], room[STACK_ARRAY_SIZE:]
+    first = entries = signed(0)
+    for text in range(len(text_ends)):
+        for block in range(first, text_ends[text], STACK_ARRAY_SIZE):
+            live = min(text_ends[text] - block, STACK_ARRAY_SIZE)
+            for i in range(unsigned(_add_features(levels, tokens, block, live, no_rows, keys, 0))):
+                columns[unsigned(entries)] = column = keys[i]
+                bits, bit = seen[column >> _WORD], _ONE << (column & _BIT)
+                seen[column >> _WORD] = bits | bit
+                entries += (bits & bit) == 0
+        for i in range(unsigned(starts[text]), unsigned(entries)):
+            seen[columns[i] >> _WORD] = 0
+        starts[text + 1], first = entries, text_ends[text]
+    return entries

@@ -9,7 +9,7 @@ from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
 from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.learning import learn
-from ngramkit.features.rows import Rows
+from ngramkit.features.rows import Rows, counted
 from ngramkit.features.weighting import Weighting, plain_idf
 from ngramkit.reading.texts import Texts, batches
 from ngramkit.runtime.arrays import F64, I64, U8, U32, Out, signed
@@ -41,7 +41,7 @@ def keywords(
     if not isinstance(k, Integral) or k < 1:
         raise InputError(f"k must be a whole number of at least 1, not {k!r}")
     analyzer = Analyzer.of(tokenizer_or(keyword_tokenizer(), tokenizer), orders(n))
-    (columns, census), parts = learn(analyzer, batches(texts), threads)
+    (columns, census), parts = learn(analyzer, counted, batches(texts), threads)
     weighting, lengths = Weighting(plain_idf(census), norm=2), columns.lengths
 
     def best(rows: Rows) -> tuple[I64, U32, F64]:

@@ -26,8 +26,9 @@ class Weighting(NamedTuple):
 
     def apply(self, rows: Rows, values: Out[F64]) -> None:
         """`values` has the counts, and gets the weights."""
-        idf = (self.idf, _NO_SINGLES) if self.idf.itemsize == 8 else (_NO_DOUBLES, self.idf)
-        _weigh(rows.columns, rows.starts, rows.lengths, *idf, *self[1:], values)
+        idf: Any = self.idf
+        doubles, singles = (idf, _NO_SINGLES) if idf.itemsize == 8 else (_NO_DOUBLES, idf)
+        _weigh(rows.columns, rows.starts, rows.lengths, doubles, singles, *self[1:], values)
 
 
 def plain_idf(census: Census, smooth: bool = True, dtype: DTypeLike = np.float64) -> NDArray[Any]:

@@ -91,10 +91,14 @@ class Analysis:
         self._steps.append(own.build_preprocessor())
         return _folding(False, None, words)
 
+    def _layout(self, joiner: str, short_words: bool = False) -> Layout:
+        shortest, longest = map(int, self._vectorizer.ngram_range)
+        return Layout(shortest, longest, joiner, short_words)
+
     def _words(self) -> Analyzer:
         own = self._vectorizer
         listed = [word for word in own.get_stop_words() or () if isinstance(word, str)]
-        layout, in_lists = Layout(*map(int, own.ngram_range), " "), WordFilter(listed, False)
+        layout, in_lists = self._layout(" "), WordFilter(listed, False)
         if not self._knows_the_words():
             self._steps += own.build_preprocessor(), own.build_tokenizer()
             self._gives_tokens = True
@@ -111,7 +115,7 @@ class Analysis:
     def _characters(self) -> Analyzer:
         within_words, self._size = self._vectorizer.analyzer == "char_wb", _CHARACTER_BATCH
         fold, spaces = self._folding(False), AROUND_WORDS if within_words else AS_WRITTEN
-        layout = Layout(*map(int, self._vectorizer.ngram_range), "", within_words)
+        layout = self._layout("", within_words)
         return Analyzer(lambda batch: scan_characters(fold(batch.as_texts()), spaces), layout)
 
     def _by_tokenizer(self) -> Analyzer:

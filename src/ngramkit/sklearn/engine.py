@@ -17,7 +17,7 @@ from ngramkit.errors import InputError
 from ngramkit.features.columns import Columns
 from ngramkit.features.learning import Census, Learned, learn, merged
 from ngramkit.features.matrices import sparse_matrix
-from ngramkit.features.rows import Rows, only_columns, reader
+from ngramkit.features.rows import Rows, counted, only_columns, reader
 from ngramkit.features.weighting import Weighting
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.threads import map_ordered, thread_count
@@ -29,7 +29,7 @@ from ngramkit.sklearn.analysis import (
     tokenizer_of,
 )
 from ngramkit.sklearn.limits import kept_columns
-from ngramkit.sklearn.terms import Terms, indexed, terms_of
+from ngramkit.sklearn.terms import Terms, has_literals, indexed, terms_of
 
 _Result = TypeVar("_Result")
 _analysis_parameters = attrgetter(
@@ -48,9 +48,7 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
     threads: int | None
     _terms: Terms | None = None
     _census: Census | None = None  # of those terms
-    _history: tuple[
-        Learned, ...
-    ] = ()  # all that was seen, if the limits have dropped nothing of it
+    _history: tuple[Learned, ...] = ()  # all that was seen, unless `fit` dropped some
     _pending = False  # whether `partial_fit` has added to the history since the terms were chosen
     _ready: tuple[tuple[Any, ...], Analysis] | None = None
     _reader: tuple[Analysis, Columns, Callable[[Batch], Rows]] | None = None
@@ -62,7 +60,10 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
 
     def fit_transform(self, raw_documents: Any, y: Any = None) -> Any:
         """`fit`, and the documents' matrix, in one pass over them."""
-        return self._matrix(self._fit(raw_documents))
+        matrix = self._matrix(self._fit(raw_documents))
+        if (learned := self._known.learned) and has_literals(learned):
+            matrix.sort_indices()
+        return matrix
 
     def transform(self, raw_documents: Any) -> Any:
         """The documents' matrix."""
@@ -170,7 +171,7 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
         return parts if kept is None else only_columns(parts, kept, width, self.threads)
 
     def _learn(self, analysis: Analysis, batches: Iterator[Batch]) -> tuple[Learned, list[Rows]]:
-        return learn(analysis.analyzer, batches, self.threads)
+        return learn(analysis.analyzer, counted, batches, self.threads)
 
     def _choose(self, learned: Learned) -> Any:
         """Take the terms within the limits. Return their columns, or None for all."""
@@ -198,7 +199,7 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
         def read(analysis: Analysis, batches: Iterator[Batch]) -> list[Rows]:
             columns, kept = self._known.columns(analysis.analyzer, self.threads), self._reader
             if kept is None or kept[0] is not analysis or kept[1] is not columns:
-                self._reader = kept = analysis, columns, reader(columns, analysis.analyzer)
+                self._reader = kept = analysis, columns, reader(columns, analysis.analyzer, counted)
             return list(map_ordered(kept[2], batches, self.threads))
 
         return self._analysed(read, documents)

@@ -17,7 +17,7 @@ def kept_columns(learned: Learned, vectorizer: Any) -> I64 | None:
     if not columns.size:
         raise ValueError("empty vocabulary; perhaps the documents only contain stop words")
     fewest, most = (
-        bound if isinstance(bound, Integral) else bound * census.texts
+        bound * (1 if isinstance(bound, Integral) else census.texts)
         for bound in (vectorizer.min_df, vectorizer.max_df)
     )
     if most < fewest:
@@ -38,4 +38,4 @@ def kept_columns(learned: Learned, vectorizer: Any) -> I64 | None:
         kept = kept[np.sort((-totals).argsort()[:limit])]
     if not len(kept):
         raise ValueError("After pruning, no terms remain. Try a lower min_df or a higher max_df.")
-    return kept
+    return np.asarray(kept, np.int64)
