@@ -14,7 +14,8 @@ demo: .venv/installed
 	$(BIN)/ngramkit lm score build/demo/manual.ngk examples/word-order.txt
 	$(BIN)/ngramkit lm complete build/demo/manual.ngk "the return"
 	$(BIN)/ngramkit lm generate build/demo/manual.ngk "A class" --seed 1 --top-k 5
-	$(BIN)/ngramkit keywords examples/search-terms.csv -k 1
+	$(BIN)/ngramkit group examples/search-terms.csv --summary
+	$(BIN)/ngramkit phrases build/demo/train.txt --top 5 --sort count
 	echo "Ths modul defins a clas." | $(BIN)/ngramkit spell - --model build/demo/manual.ngk
 
 test: .venv/installed-test

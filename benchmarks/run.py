@@ -9,8 +9,9 @@ from feature_jobs import JOBS as FEATURE_JOBS
 from jobs import JOBS as ENGINE_JOBS
 from jobs import Bench
 from model_jobs import JOBS as MODEL_JOBS
+from phrase_jobs import JOBS as PHRASE_JOBS
 
-JOBS = ENGINE_JOBS | MODEL_JOBS | FEATURE_JOBS
+JOBS = ENGINE_JOBS | MODEL_JOBS | FEATURE_JOBS | PHRASE_JOBS
 CORPORA = [*SOURCES, *OTHER_LANGUAGES]
 
 

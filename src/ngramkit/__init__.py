@@ -18,9 +18,14 @@ if TYPE_CHECKING:
     from ngramkit.lm.evaluation import Evaluation
     from ngramkit.lm.model import LanguageModel
     from ngramkit.loading import load
+    from ngramkit.matching.grouping import group
+    from ngramkit.matching.pairing import match
+    from ngramkit.phrases.model import Phrases
     from ngramkit.reading.documents import Documents, read
+    from ngramkit.reading.fetching import fetch
     from ngramkit.spelling.speller import Speller
     from ngramkit.text.tokenizer import Tokenizer
+    from ngramkit.topic_models.discovery import topics
 
 __version__ = "0.2.0"
 
@@ -33,17 +38,22 @@ __all__ = [
     "InputError",
     "LanguageModel",
     "NgramCounts",
+    "Phrases",
     "Speller",
     "Tokenizer",
     "compare",
     "count",
     "evaluate",
+    "fetch",
+    "group",
     "keywords",
     "load",
+    "match",
     "ngrams",
     "plot",
     "read",
     "sentiment",
+    "topics",
 ]
 
 # Importing Numba takes a good part of a second, so each name is imported at its first use.
@@ -53,17 +63,22 @@ _MODULE_OF = {
     "Evaluation": "lm.evaluation",
     "LanguageModel": "lm.model",
     "NgramCounts": "counting.counts",
+    "Phrases": "phrases.model",
     "Speller": "spelling.speller",
     "Tokenizer": "text.tokenizer",
     "compare": "lm.comparison",
     "count": "counting.count",
     "evaluate": "classify.evaluation",
+    "fetch": "reading.fetching",
+    "group": "matching.grouping",
     "keywords": "features.salience",
     "load": "loading",
+    "match": "matching.pairing",
     "ngrams": "counting.windows",
     "plot": "charts",
     "read": "reading.documents",
     "sentiment": "classify.polarity",
+    "topics": "topic_models.discovery",
 }
 
 

@@ -19,6 +19,7 @@ from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 _KINDS = {
     LanguageModel.KIND: "ngramkit:LanguageModel",
     NgramCounts.KIND: "ngramkit:NgramCounts",
+    "phrases": "ngramkit:Phrases",
     "classifier": "ngramkit:Classifier",
     "count vectorizer": "ngramkit.sklearn:CountVectorizer",
     "tf-idf vectorizer": "ngramkit.sklearn:TfidfVectorizer",

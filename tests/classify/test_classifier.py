@@ -1,5 +1,6 @@
 import pickle
 import random
+import warnings
 from collections import Counter
 
 import numpy as np
@@ -138,6 +139,31 @@ def test_probabilities_are_calibrated(method):
     assert abs(np.bincount((sure * 5).astype(int), right - sure)).sum() / len(sure) < 0.05
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_copies_do_not_make_it_too_sure(method):
+    texts, labels = topical(3000, 2)
+    classifier = nk.Classifier(method).fit([*texts[:700]] * 3, [*labels[:700]] * 3)
+    sure = classifier.predict_proba(texts[700:]).max(axis=1).mean()
+    assert sure == pytest.approx(classifier.score(texts[700:], labels[700:]), abs=0.06)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_one_book_a_class_is_enough(method, data):
+    with warnings.catch_warnings(action="ignore"):
+        sources = [labelled(data, name)[0] for name in ("PhraseBank", "MR", "AG News")]
+    books = [" ".join(own[:size]) for own, size in zip(sources, (100, 2000, 600), strict=True)]
+    classifier = nk.Classifier(method).fit(books, range(3))
+    texts = [text for own in sources for text in own[2000::20][:100]]
+    assert classifier.score(texts, np.repeat(range(3), 100)) > 0.85
+
+
+def test_a_model_of_characters_takes_token_lists_and_a_class_without_words():
+    classifier = nk.Classifier("language-model").fit([*REVIEWS, ""], [*OPINIONS, "blank"])
+    lists = [text.split() for text in REVIEWS]
+    np.testing.assert_array_equal(classifier.perplexity(lists), classifier.perplexity(REVIEWS))
+    assert classifier.predict(lists).tolist() == OPINIONS
+
+
 def test_the_neutral_band():
     classifier = nk.Classifier(neutral=0.4, characters=False).fit(REVIEWS, OPINIONS)
     texts = ["a great film", "a film", "a dreadful film", ""]
@@ -244,7 +270,7 @@ def test_texts_without_a_label_are_left_out():
         ({}, ["", None], ["a", "b"], "no n-grams"),
         ({}, REVIEWS * 10, range(200), "look like ids"),
         ({}, REVIEWS, None, "pass a label"),
-        ({"method": "language-model"}, ["text", ""], ["a", "b"], "a class has no words"),
+        ({"method": "language-model"}, ["", ""], ["a", "b"], "no n-grams"),
         ({"method": "svm"}, REVIEWS, OPINIONS, "choose from linear"),
         ({"neutral": 20}, REVIEWS, OPINIONS, "such as 0.2"),
         ({"n": (2, 1)}, REVIEWS, OPINIONS, "the smaller first"),

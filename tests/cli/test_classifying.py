@@ -87,3 +87,11 @@ def test_sentiment(ngramkit):
     found = rows(ngramkit("sentiment new.txt --format csv"))
     assert [row["sentiment"] for row in found] == ["positive", "neutral", "negative"]
     assert found[2]["text"] == "'=awful"
+
+
+@pytest.mark.parametrize("command", ["sentiment", "keywords -k 1", "classify predict c.ngk"])
+def test_results_name_their_rows_and_keep_columns(command, ngramkit, saved):
+    ngramkit("classify train good.txt bad.txt -o c.ngk")
+    saved("id,review\n007,a really great film\n008,\n009,such an awful book\n", "new.csv")
+    found = rows(ngramkit(f"{command} new.csv --keep id --format csv"))
+    assert [(row["row"], row["id"]) for row in found] == [("2", "007"), ("4", "009")]

@@ -2,6 +2,7 @@
 
 import pickle
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 
 import bm25s
 import numpy as np
@@ -60,6 +61,8 @@ def test_columns_files_and_token_lists_are_documents(saved):
         pl.Series(gaps),
         gaps,
         np.array(TEXTS),
+        np.array(TEXTS)[:, None],
+        dict.fromkeys(TEXTS),
         lists,
         saved("\n".join(TEXTS)),
     ):
@@ -184,3 +187,43 @@ def test_a_file_holds_no_function(tmp_path):
     with pytest.raises(nk.InputError, match=r"set_params\(tokenizer="):
         loaded.transform(["c"])
     assert loaded.set_params(tokenizer=by_commas).transform(["c"]).toarray().tolist() == [[0, 1]]
+
+
+def test_a_subclass_is_saved_as_its_base_unless_it_has_steps_of_its_own(tmp_path):
+    class Pairs(CountVectorizer):
+        def __init__(self, most=2):
+            super().__init__(ngram_range=(1, most))
+            self.most = most
+
+        def fit_transform(self, raw_documents, y=None):
+            return super().fit_transform([*raw_documents, "extra"])
+
+    vectorizer = Pairs().fit(TEXTS)
+    vectorizer.save(tmp_path / "saved.ngk")
+    assert "extra" in vectorizer.vocabulary_
+    assert same(nk.load(tmp_path / "saved.ngk").transform(TEXTS), vectorizer.transform(TEXTS))
+    Pairs.build_tokenizer = lambda self: str.split
+    with pytest.raises(nk.InputError, match="pickle it"):
+        vectorizer.save(tmp_path / "saved.ngk")
+
+
+@pytest.mark.parametrize("pattern", [r"\w+", "[a-z]+"])
+def test_given_tokens_may_hold_spaces(pattern):
+    lists = [["new york", "is"], ["new", "york"]]
+    vectorizer = CountVectorizer(ngram_range=(1, 2), token_pattern=pattern)
+    assert vectorizer.fit_transform(iter(lists)).toarray().tolist() == [
+        [1, 0, 1, 1, 0],
+        [0, 1, 1, 0, 1],
+    ]
+    assert CountVectorizer(vocabulary=["new york"]).transform(lists).sum() == 1
+
+
+def test_threads_may_share_one_right_after_partial_fit(manual):
+    lines = manual[0][:300]
+    expected = TfidfVectorizer().fit(lines).transform(lines[:2])
+    for _ in range(10):
+        vectorizer = TfidfVectorizer().partial_fit(lines[:250]).partial_fit(lines[250:])
+        with ThreadPoolExecutor(4) as pool:
+            assert all(
+                same(one, expected) for one in pool.map(vectorizer.transform, [lines[:2]] * 8)
+            )

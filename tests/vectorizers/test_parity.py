@@ -197,6 +197,10 @@ def test_changes_after_fitting_take_effect_alike():
         lambda one: one.set_params(stop_words=["rose"]),
         lambda one: one.set_params(stop_words=None, ngram_range=(2, 2)),
         lambda one: one.vocabulary_.update({"fast sales": len(one.vocabulary_)}),
+        lambda one: one.set_params(ngram_range=(1, 2), stop_words=["fast"]),
+        lambda one: one.stop_words.append("sales"),
+        lambda one: one.vocabulary_.update(gain=one.vocabulary_.pop("profit")),
+        lambda one: one.vocabulary_.setdefault("profit", one.vocabulary_["rose"]),
         lambda one: setattr(one, "vocabulary_", {"rose fast": 1, "profit rose": 0}),
     ]
     for change in changes:

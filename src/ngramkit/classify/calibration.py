@@ -17,8 +17,10 @@ class Calibration(NamedTuple):
     shifts: F64  # by class
 
     @classmethod
-    def fit(cls, scores: F64, classes: I64, usual_scale: float, shifts: bool) -> "Calibration":
-        """The likeliest, for a row of scores and the true class of each text."""
+    def fit(
+        cls, scores: F64, classes: I64, weights: F64, usual_scale: float, shifts: bool
+    ) -> "Calibration":
+        """The likeliest, for each text's row of scores, true class and weight."""
         truth = np.equal.outer(np.arange(scores.shape[1]), classes)
         scores = usual_scale * np.ascontiguousarray(scores.T)
 
@@ -26,11 +28,11 @@ class Calibration(NamedTuple):
             scaled, shift = np.exp(point[0]) * scores, point[1:]
             logs = log_softmax(scaled + shift[:, None], axis=0)
             errors, pulls = (
-                np.exp(logs) - truth,
+                (np.exp(logs) - truth) * weights,
                 np.append(_SCALE_PRIOR * point[0], _SHIFT_PRIOR * shift),
             )
             slopes = np.append((errors * scaled).sum(), errors.sum(axis=1) * shifts)
-            return (pulls * point).sum() / 2 - logs[truth].sum(), slopes + pulls
+            return (pulls * point).sum() / 2 - (logs * truth * weights).sum(), slopes + pulls
 
         bounds = [(-10, 10)] + [(None, None)] * len(scores)
         best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x

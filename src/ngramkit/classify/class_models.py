@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -18,8 +19,9 @@ from ngramkit.runtime.threads import map_ordered
 from ngramkit.storage.archive import Archive, require
 from ngramkit.text.corpus import Corpus, arrange, encode_with
 from ngramkit.text.numbering import KnownWords
+from ngramkit.text.scans import Scan
 from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.text.vocabulary import BOS, RESERVED, STOP, Vocabulary
+from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary
 
 
 @dataclass(frozen=True)
@@ -37,16 +39,22 @@ class ClassModels:
         threads: int | None,
     ) -> tuple["ClassModels", F64, I64]:
         """The models, and the scores and numbers of the texts that were held back for a while."""
-        corpus = encode_with(tokenizer.scan, tokenizer, batches, True, threads)
+        scan = partial(_scan, tokenizer)
+        corpus = encode_with(scan, tokenizer, batches, True, threads)
         filled = _sums(corpus.tokens >= len(RESERVED), corpus.text_ends) > 0
+        if not filled.any():
+            raise InputError(
+                "the texts hold no n-grams to learn from; check the column of the text"
+            )
         members = [filled & (examples.classes == one) for one in range(examples.class_count)]
-        if not all(own.any() for own in members):
-            raise InputError("a class has no words to train its model on; leave out its texts")
+        unknown = np.array([BOS, UNK, EOS, STOP], np.uint32)  # for a class without words
 
         def trained(split: int) -> "ClassModels":
             def model(own: Flags) -> LanguageModel:
                 used, recipe = own & examples.trained_on(split), Recipe(order, quiet=True)
-                texts = _part(corpus, np.flatnonzero(used if used.any() else own))
+                texts = _part(corpus, np.flatnonzero(used))
+                if not used.any():
+                    texts = replace(texts, tokens=unknown, text_ends=np.array([len(unknown)]))
                 ngrams = gathering.from_corpus(texts, None, recipe, threads)
                 return LanguageModel(*training.train(ngrams, recipe, None, threads))
 
@@ -120,7 +128,7 @@ class ClassModels:
         words = KnownWords(self.tokenizer, self.vocabulary)
 
         def read(batch: Batch) -> tuple[U32, I64]:
-            scan = self.tokenizer.scan(batch)
+            scan = _scan(self.tokenizer, batch)
             return arrange(scan, words.look_up(scan), True, True)
 
         return read
@@ -136,6 +144,11 @@ class ClassModels:
         models = [LanguageModel.from_archive(archive.part(str(one))) for one in range(class_count)]
         require(len({model.words_known for model in models}) == 1, "the vocabularies differ")
         return cls(Vocabulary.from_archive(archive.part("0")), models)
+
+
+def _scan(tokenizer: Tokenizer, batch: Batch) -> Scan:
+    """Token lists hold words, which a model of characters must still take apart."""
+    return tokenizer.scan(batch if tokenizer.unit == "words" else batch.as_texts())
 
 
 def _scaled(logs: F64, tokens: F64 | int) -> F64:

@@ -1,5 +1,6 @@
 """The classifier as users see it."""
 
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
@@ -81,6 +82,7 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
 
     def fit_labelled(self, data: Labelled) -> Self:
         wanted, seed, threads = self.features(), int(self.seed), self.threads
+        class_count, data = np.bincount(data.classes), data.in_pieces()
         data.check_classes()
         examples = Examples.of(data.batches, data.classes, len(data.labels), seed)
         tokenizer, parts = self.tokenizer or Tokenizer(punctuation=True), data.batches
@@ -94,11 +96,13 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
             if kind == CHARACTERS:
                 tokenizer = replace(tokenizer, unit="characters")
             model, scores, tried = ClassModels.train(own[-1], tokenizer, parts, examples, threads)
+        # A long book has more pieces than a short one, but its class is no likelier for that.
+        weights = class_count / class_count.sum() * len(data.classes) / np.bincount(data.classes)
         # Shifts would let a class win that has not the least perplexity.
-        how = METHODS[self.method], isinstance(model, FeatureModel)
-        self._calibration = Calibration.fit(scores, data.classes[tried], *how)
+        truth, how = data.classes[tried], (METHODS[self.method], isinstance(model, FeatureModel))
+        self._calibration = Calibration.fit(scores, truth, weights[truth], *how)
         self._model, self._score = model, None
-        self.classes_, self.class_count_ = data.labels, np.bincount(data.classes)
+        self.classes_, self.class_count_ = data.labels, class_count
         return self
 
     def features(self) -> dict[str, range]:
@@ -109,6 +113,7 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
             raise InputError(f"seed must be a whole number from 0 to 2**32 - 1, not {self.seed!r}")
         self._band()
         words, characters = orders(WORD_ORDERS if self.n is None else self.n), self.characters
+        characters = False if characters == 0 else characters
         unit = tokenizer_or(Tokenizer(), self.tokenizer).unit
         if self.method == "language-model":
             if characters is None:
@@ -134,7 +139,8 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
             else f"{own[0]}-{own[-1]}"
             for kind, own in self.features().items()
         }
-        return ", ".join(map(" ".join, spans.items()))
+        units = {WORDS: self.tokenizer.unit} if self.tokenizer else {}
+        return ", ".join(f"{units.get(kind, kind)} {span}" for kind, span in spans.items())
 
     def predict(self, texts: Texts) -> NDArray[Any]:
         """Each text's label."""
@@ -195,10 +201,11 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
         frame = pl.DataFrame([(*key, abs(weight)) for key, weight in rows], schema, orient="row")
         return frame.insert_column(2, labels.gather([int(weight < 0) for _, weight in rows]))
 
-    def reasons(self, texts: Iterable[Text], k: int = 3) -> Iterator[list[str]]:
+    def reasons(self, texts: Texts, k: int = 3) -> Iterator[list[str]]:
         """For each text, the k n-grams that spoke most for its likeliest class; words first."""
+        _check_count(k)
         explainer = self._fitted.explainer()
-        for text in texts:
+        for text in (text for batch in batches(texts) for text in batch.as_texts().strings()):
             found = [key for key, weight in self._evidence(text, explainer)[1] if weight > 0]
             yield [name for name, _ in sorted(found, key=lambda key: key[1] != WORDS)[:k]]
 
@@ -211,10 +218,10 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
         weights: defaultdict[tuple[str, str], float] = defaultdict(float)
         for unit, names, parts in explainer(batch, *rivals):
             for name, part in zip(names, (parts * self._calibration.scale).tolist(), strict=True):
-                weights[name, unit] += part
+                weights[unicodedata.normalize("NFC", name), unit] += part
         return rivals, sorted(weights.items(), key=lambda row: -abs(row[1]))
 
-    def top(self, k: int = 10) -> "pl.DataFrame":
+    def top(self, k: int | None = 10) -> "pl.DataFrame":
         """For each class, the k word n-grams that speak most for it."""
         import polars as pl
 

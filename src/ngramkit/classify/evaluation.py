@@ -16,6 +16,7 @@ from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import Flags
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, thread_count
+from ngramkit.text.tokenizer import Tokenizer
 
 _FOLDS, _LONGEST_COMPARED, _CLASSES_NAMED = 5, 3, 3
 _SMALL = 1 << 23  # bytes of text, up to which each thread takes a fold of its own
@@ -29,7 +30,7 @@ class _Plan(NamedTuple):
 
 def evaluate(
     texts: Texts,
-    labels: Iterable[Any] | None = None,
+    labels: Iterable[Any] | Classifier | None = None,
     classifier: Classifier | None = None,
     *,
     folds: int | None = None,
@@ -37,6 +38,7 @@ def evaluate(
     test: Any = None,
     seed: int = 0,
     compare: bool = True,
+    tokenizer: Tokenizer | None = None,
     threads: int | None = None,
 ) -> Assessment:
     """Train copies of a classifier on some of the texts, and test them on the others.
@@ -48,12 +50,15 @@ def evaluate(
     """
     if sum(one is not None for one in (folds, held_out, test)) > 1:
         raise InputError("folds, held_out and test exclude each other; pass one")
+    if isinstance(labels, Classifier) and classifier is None:
+        labels, classifier = None, labels
     if classifier is not None and not isinstance(classifier, Classifier):
         raise TypeError(f"expected an ngramkit.Classifier, not {type(classifier).__name__}")
     chosen = clone(classifier or Classifier(seed=seed))
+    chosen.set_params(tokenizer=tokenizer or chosen.tokenizer)
     clone(chosen).set_params(seed=seed).features()
     data = Labelled.of(texts, labels)
-    data.check_classes()
+    data.in_pieces().check_classes()
     plan = _split(data, folds, held_out, seed) if test is None else _given(data, test)
     candidates = [chosen, *(_rivals(chosen) if compare else ())]
     trials = _trials(candidates, plan, threads or chosen.threads)
@@ -96,7 +101,7 @@ def _check_sizes(data: Labelled, too_small: Flags, split: str, remedy: str) -> N
 
 
 def _given(data: Labelled, test: Any) -> _Plan:
-    other = Labelled.of(*(test if isinstance(test, tuple) else (test, None)))
+    other = Labelled.of(*(test if isinstance(test, tuple | list) else (test, None)))
     if not len(other.classes):
         raise InputError("there are no labelled texts to test on; check the input")
     places = {label: place for place, label in enumerate(data.labels.tolist())}

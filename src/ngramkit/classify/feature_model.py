@@ -23,8 +23,8 @@ from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.storage.archive import Archive, require
 from ngramkit.text.tokenizer import Tokenizer
 
-# Past either, a kind keeps the n-grams that most texts hold.
-MOST_FEATURES, MOST_WEIGHTS = 1 << 22, 1 << 26
+# A kind keeps the n-grams that most texts hold: as many as the weights allow, within these bounds.
+FEWEST_FEATURES, MOST_FEATURES, MOST_WEIGHTS = 1 << 16, 1 << 22, 1 << 24
 
 
 @dataclass(frozen=True)
@@ -107,12 +107,12 @@ class FeatureModel:
 
         return explain
 
-    def strongest(self, k: int) -> list[tuple[list[str], F64]]:
+    def strongest(self, k: int | None) -> list[tuple[list[str], F64]]:
         """For each class, the k n-grams of the first kind that weigh most above the mean class."""
         columns = next(iter(self.kinds.values()))
         by_class = _by_class(self._by_feature[: columns.size, 0])
         by_class -= by_class.mean(axis=1, keepdims=True)
-        best = [np.argsort(-own, kind="stable")[: min(k, (own > 0).sum())] for own in by_class.T]
+        best = [np.argsort(-own, kind="stable")[: (own > 0).sum()][:k] for own in by_class.T]
         return [(columns.names(own), by_class[own, number]) for number, own in enumerate(best)]
 
     @property
@@ -155,7 +155,7 @@ def _features(
     threads: int | None,
 ) -> tuple[dict[str, Columns], Incidence]:
     kinds, rows = dict[str, Columns](), list[list[Rows]]()
-    most = min(MOST_FEATURES, MOST_WEIGHTS // outputs)
+    most = min(MOST_FEATURES, max(MOST_WEIGHTS // outputs, FEWEST_FEATURES))
     for kind, own_orders in orders.items():
         analyzer = analyzer_for(kind, own_orders, tokenizer)
         (columns, census), parts = learn(analyzer, present, batches, threads)

@@ -1,8 +1,9 @@
 """Texts with their labels, checked and held in memory."""
 
 import os
+import re
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ from ngramkit.reading.texts import Texts, batches
 from ngramkit.runtime.arrays import I64, Flags
 
 SMALL_BATCH = BATCH_BYTES // 8  # so that a few thousand sentences keep all threads busy
+
+_FEW_TEXTS, _PIECE = 20, 500  # characters
+_PIECES = re.compile(rf"(?s)\S.{{0,{_PIECE}}}\S{{0,40}}")
 
 
 class Labelled(NamedTuple):
@@ -53,6 +57,19 @@ class Labelled(NamedTuple):
         bounds = pairwise(np.cumsum([0, *map(len, self.batches)]))
         own = (batch.only(chosen[a:b]) for batch, (a, b) in zip(self.batches, bounds, strict=True))
         return Labelled([*filter(len, own)], self.labels, self.classes[chosen])
+
+    def in_pieces(self) -> "Labelled":
+        """The long texts of small classes cut up, so that one book makes many examples."""
+        sizes = np.concatenate([np.empty(0, int), *(batch.text_sizes() for batch in self.batches)])
+        long = (np.bincount(self.classes)[self.classes] < _FEW_TEXTS) & (sizes > 4 * _PIECE)
+        if not long.any():
+            return self
+        rest, (parts, _, classes) = self.only(~long), self.only(long)
+        texts = (text for batch in parts for text in batch.as_texts().strings())
+        pieces = [_PIECES.findall(text) or [""] for text in texts]
+        cut = batches(chain.from_iterable(pieces), SMALL_BATCH)
+        classes = np.append(rest.classes, np.repeat(classes, [*map(len, pieces)]))
+        return Labelled([*map(Batch.as_texts, rest.batches), *cut], self.labels, classes)
 
     def check_classes(self) -> None:
         if not len(self.labels):

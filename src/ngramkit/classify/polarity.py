@@ -6,6 +6,8 @@ from numbers import Real
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
+import regex
+
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
 from ngramkit.reading.texts import Texts, batches
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _WORDS_AT_ONCE = 200  # VADER's time grows as the square of this, and its score sticks at ±1.
+_EMOJI = regex.compile(r"\p{Extended_Pictographic}")  # It makes words of each.
 
 
 def sentiment(texts: Texts, *, neutral: float = 0.05) -> "pl.DataFrame":
@@ -50,7 +53,8 @@ def sentiment_stream(texts: Texts, neutral: float) -> Iterator[tuple[Batch, "pl.
 
 def _polarity(text: str) -> float:
     """A long text has the mean of those of its pieces that are not neutral."""
-    words = standard_form(text).split()  # VADER knows only the straight apostrophe.
+    text = standard_form(text)  # VADER knows only the straight apostrophe.
+    words = (_EMOJI.sub(r" \g<0>", text) if len(text) > _WORDS_AT_ONCE else text).split()
     pieces = (words[at : at + _WORDS_AT_ONCE] for at in range(0, len(words), _WORDS_AT_ONCE))
     scores = (_analyzer().polarity_scores(" ".join(piece))["compound"] for piece in pieces)
     return fmean([*filter(None, scores)] or [0])

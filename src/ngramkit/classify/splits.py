@@ -27,10 +27,14 @@ class Examples(NamedTuple):
 
     @classmethod
     def of(cls, batches: Sequence[Batch], classes: I64, class_count: int, seed: int) -> "Examples":
-        order = np.lexsort((text_hashes(batches, seed), classes))
-        shares = np.empty(len(classes), np.int64)
-        shares[order] = np.arange(len(classes)) % _SHARES
-        shares[np.bincount(classes)[classes] == 1] = _NEVER
+        hashes, shares = text_hashes(batches, seed), np.empty(len(classes), np.int64)
+        order = np.lexsort((hashes, classes))
+        # Copies stay together: a model is too sure of a text whose twin it was trained on.
+        is_new = np.append(True, np.diff(hashes[order]) != 0) | (
+            np.diff(classes[order], prepend=-1) > 0
+        )
+        shares[order] = np.cumsum(is_new) % _SHARES
+        shares[np.bincount(classes[order], is_new)[classes] == 1] = _NEVER
         return cls(classes, class_count, order, shares)
 
     def splits(self, fits_each: int) -> range:

@@ -8,8 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import Command, check_output, orders_option, writes_file, writes_table
-from ngramkit.cli.output import table_format, texts_of, write_frames, write_text
+from ngramkit.cli.options import (
+    Command,
+    check_output,
+    keeps_columns,
+    orders_option,
+    writes_file,
+    writes_table,
+)
+from ngramkit.cli.output import each_beside, table_format, texts_of, write_frames, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_files, reads_text, splitter
 from ngramkit.errors import InputError
 
@@ -86,7 +93,12 @@ def train(source: Source, classifier: "Classifier", output: str) -> None:
 @click.option(
     "--held-out", "share", type=float, metavar="SHARE", help="Or test once, on such as 0.2."
 )
-@click.option("--test", metavar="FILE", help="Or test on this file.")
+@click.option(
+    "--test",
+    multiple=True,
+    metavar="FILE",
+    help="Or test on this file. Repeat it for a file a class.",
+)
 @click.option("--compare/--no-compare", default=True, help="Try each method and n. Default: yes.")
 @writes_table
 @_makes_classifier
@@ -95,7 +107,7 @@ def evaluate(
     classifier: "Classifier",
     folds: int | None,
     share: float | None,
-    test: str | None,
+    test: tuple[str, ...],
     compare: bool,
     format_: str | None,
     output: str | None,
@@ -107,7 +119,7 @@ def evaluate(
     import ngramkit as nk
 
     format_, texts = table_format(format_, output), source.read()
-    split = {"folds": folds, "held_out": share, "test": source.read_also(test) if test else None}
+    split = {"folds": folds, "held_out": share, "test": source.read_also(*test) if test else None}
     found = nk.evaluate(texts, None, classifier, **split, seed=classifier.seed, compare=compare)  # type: ignore[arg-type]
     if format_ in ("table", "json", "jsonl"):
         write_text(
@@ -123,6 +135,7 @@ def evaluate(
 @click.option("--all", "everything", is_flag=True, help="Give each class's probability.")
 @click.option("--explain", is_flag=True, help="Give the n-grams that decided.")
 @click.option("--splitter", "split", metavar="NAME", help="The one that it was trained with.")
+@keeps_columns
 @writes_table
 @reads_files
 def predict(
@@ -131,6 +144,7 @@ def predict(
     neutral: float | None,
     everything: bool,
     explain: bool,
+    keep: tuple[str, ...],
     format_: str | None,
     output: str | None,
     threads: int | None,
@@ -149,12 +163,14 @@ def predict(
     loaded.set_params(threads=threads, **({} if neutral is None else {"neutral": neutral}))
     perplexities = loaded.perplexities() if loaded.method == "language-model" else None
 
+    documents = source.read()
+
     def by_class(title: str, values: Any) -> list[pl.Series]:
         named = zip(loaded.classes_.tolist(), values.T, strict=True)
         return [pl.Series(f"{title} {label}", own, nan_to_null=True) for label, own in named]
 
     def frames() -> Iterator[pl.DataFrame]:
-        found = loaded.predict_stream(source.read())
+        found = loaded.predict_stream(documents)
         for batch, probabilities, known in chain(
             found, loaded.predict_batches([Batch.of_strings([])])
         ):
@@ -168,7 +184,7 @@ def predict(
             columns += [_reasons(loaded, batch)] if explain else []
             yield pl.DataFrame([*columns, texts_of(batch)])
 
-    write_frames(frames(), format_, output)
+    write_frames(each_beside(frames(), documents.cells(*keep)), format_, output)
 
 
 def _reasons(classifier: "Classifier", batch: "Batch") -> "pl.Series":

@@ -3,8 +3,8 @@
 import click
 
 from ngramkit.cli.lm_using import load_model
-from ngramkit.cli.options import orders_option, writes_table
-from ngramkit.cli.output import table_format, texts_of, write_frames
+from ngramkit.cli.options import keeps_columns, orders_option, writes_table
+from ngramkit.cli.output import beside, each_beside, table_format, texts_of, write_frames
 from ngramkit.cli.reading import Source, TextCommand, reads_files, reads_text
 
 
@@ -21,6 +21,7 @@ from ngramkit.cli.reading import Source, TextCommand, reads_files, reads_text
 @orders_option("-n", "1-2", "The order, or a range. Default: 1-2.")
 @click.option("--generate", "model", metavar="MODEL", help="Let a language model go on from each.")
 @click.option("--seed", type=click.IntRange(min=0), metavar="N", help="For --generate.")
+@keeps_columns
 @writes_table
 @reads_text
 def keywords(
@@ -29,6 +30,7 @@ def keywords(
     n: tuple[int, int],
     model: str | None,
     seed: int | None,
+    keep: tuple[str, ...],
     format_: str | None,
     output: str | None,
     threads: int | None,
@@ -49,14 +51,18 @@ def keywords(
         if plain
         else source.tokenizer(nk.Tokenizer(numbers="drop"), trim=True)
     )
-    found = nk.keywords(source.read(), k, n=n, tokenizer=tokenizer, threads=threads)
+    documents = source.read()
+    found = nk.keywords(documents, k, n=n, tokenizer=tokenizer, threads=threads)
     rows = [(number, *pair) for number, own in enumerate(found, 1) for pair in own]
     frame = pl.DataFrame(rows, {"text": int, "keyword": str, "weight": float}, orient="row")
     if writer:
         seeds = [None if seed is None else seed + row for row in range(len(rows))]
         written = (writer.generate(row[1], seed=own) for row, own in zip(rows, seeds, strict=True))
         frame = frame.with_columns(generated=pl.Series([*written], dtype=pl.String))
-    write_frames([frame], format_, output)
+    cells = documents.cells(*keep)
+    write_frames(
+        [beside(frame, cells[frame["text"] - 1] if cells.width else cells)], format_, output
+    )
 
 
 @click.command(cls=TextCommand)
@@ -67,13 +73,22 @@ def keywords(
     metavar="P",
     help="Neutral is between -P and P. Default: 0.05.",
 )
+@keeps_columns
 @writes_table
 @reads_files
 def sentiment(
-    source: Source, neutral: float, format_: str | None, output: str | None, threads: int | None
+    source: Source,
+    neutral: float,
+    keep: tuple[str, ...],
+    format_: str | None,
+    output: str | None,
+    threads: int | None,
 ) -> None:
     """Rate English texts from -1 to 1 by a lexicon. With labels, `classify` does much better."""
     from ngramkit.classify.polarity import sentiment_stream
 
-    format_, rated = table_format(format_, output), sentiment_stream(source.read(), neutral)
-    write_frames((frame.with_columns(texts_of(batch)) for batch, frame in rated), format_, output)
+    format_, documents = table_format(format_, output), source.read()
+    rated = (
+        frame.with_columns(texts_of(one)) for one, frame in sentiment_stream(documents, neutral)
+    )
+    write_frames(each_beside(rated, documents.cells(*keep)), format_, output)

@@ -16,6 +16,8 @@ from ngramkit.cli.counting import count, tokenize
 from ngramkit.cli.describing import keywords, sentiment
 from ngramkit.cli.lm import lm
 from ngramkit.cli.lmplz import lmplz
+from ngramkit.cli.matching import group, match
+from ngramkit.cli.phrasing import phrases, topics
 from ngramkit.cli.spelling import spell
 from ngramkit.errors import DataWarning, InputError
 from ngramkit.runtime.terminal import printable
@@ -24,12 +26,25 @@ _MISTAKE, _SIGNALLED, _BROKEN_PIPE = 2, 128, 141
 
 
 @click.group(
-    commands=[classify, count, keywords, lm, lmplz, sentiment, spell, tokenize],
+    commands=[
+        classify,
+        count,
+        group,
+        keywords,
+        lm,
+        lmplz,
+        match,
+        phrases,
+        sentiment,
+        spell,
+        tokenize,
+        topics,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(__version__, message="ngramkit %(version)s")
 def cli() -> None:
-    """Count n-grams, train language models and classifiers, find keywords, correct spelling.
+    """Count n-grams, model and classify text, find its phrases and topics, spell and match it.
 
     \b
       ngramkit count reviews.csv -n 1-3 --by label --plot top.png

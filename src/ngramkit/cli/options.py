@@ -24,6 +24,11 @@ def writes_table(command: Command) -> Command:
     return click.option("--format", "format_", type=formats, help="Default: a table.")(command)
 
 
+def keeps_columns(command: Command) -> Command:
+    use = "Copy this column of a table, such as an id, to the result. Can be repeated."
+    return click.option("--keep", multiple=True, metavar="COLUMN", help=use)(command)
+
+
 def uses_threads(command: Command) -> Command:
     kind = click.IntRange(min=1)
     return click.option("--threads", type=kind, metavar="N", help="Default: all usable cores.")(

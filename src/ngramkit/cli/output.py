@@ -93,6 +93,23 @@ def texts_of(batch: "Batch") -> "pl.Series":
     return pl.Series("text", batch.strings(), pl.String).str.strip_suffix("\r")
 
 
+def beside(frame: "pl.DataFrame", cells: "pl.DataFrame", prefix: str = "") -> "pl.DataFrame":
+    """The result with cells of its input in front: rows without a text are in neither."""
+    names = {name: f"{prefix}{name}" for name in cells.columns}
+    names = {old: f"{new} (kept)" if new in frame.columns else new for old, new in names.items()}
+    return cells.rename(names).hstack(frame) if names else frame
+
+
+def each_beside(
+    frames: Iterable["pl.DataFrame"], cells: "pl.DataFrame"
+) -> Iterator["pl.DataFrame"]:
+    """`beside`, for frames with a row for each text in turn."""
+    done = 0
+    for frame in frames:
+        yield beside(frame, cells.slice(done, len(frame)))
+        done += len(frame)
+
+
 def write_text(parts: Iterable[str], output: str | None) -> None:
     with destination(output) as stream:
         on_terminal = output in (None, "-") and stream.isatty()

@@ -115,9 +115,9 @@ class Source:
             check_output(output, *documents.paths)
         return documents
 
-    def read_also(self, path: str) -> "Documents":
-        """Another file of the same kind."""
-        return replace(self, files=(path,)).read()
+    def read_also(self, *paths: str, **more: Any) -> "Documents":
+        """Other files of the same kind."""
+        return replace(self, files=paths).read(**more)
 
     def tokenizer(self, default: "Tokenizer", **more: Any) -> "Tokenizer":
         settings = self.tokenizing | more
@@ -236,7 +236,11 @@ def _with_options(command: Command, table: dict[str, tuple[str, dict[str, Any]]]
             for own in (_READING, _TOKENIZING)
         )
         outputs = [options[name] for name in ("output", "plot") if options.get(name)]
-        others = [options[name] for name in ("held_out", "vocabulary") if options.get(name)]
+        others = [
+            options[name]
+            for name in ("held_out", "vocabulary", "topics_file", "model")
+            if options.get(name)
+        ]
         for output in outputs:
             check_output(output, *files, *others, *tokenizing.get("stop_words", ()))
         if "-" in files and os.isatty(0):

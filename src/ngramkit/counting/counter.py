@@ -45,13 +45,13 @@ def unigram_index(words: int, width: int) -> NgramIndex:
     return NgramIndex([level])
 
 
-def extend(index: NgramIndex, parents: U32, tokens: U32, width: int, threads: int | None) -> None:
+def extend(index: NgramIndex, parents: U32, tokens: U32, width: int, threads: int | None) -> U32:
     """Add a level, of the `parents` in the top level followed by the `tokens`.
 
-    The pairs may come in any order, and more than once.
+    The pairs may come in any order, and more than once. Return how often each slot's came.
     """
     positions, counts = group_positions(parents, index.slots(index.order), threads)
-    _grow(index, tokens, positions, counts, [width], threads)
+    return _grow(index, tokens, positions, counts, [width], threads)[0]
 
 
 def _grow(

@@ -1,7 +1,8 @@
 """Which n-grams of a text are its features."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from ngramkit.counting.count import trimmed
 from ngramkit.counting.index import NgramIndex
 from ngramkit.reading.batch import Batch
-from ngramkit.runtime.arrays import Flags
+from ngramkit.runtime.arrays import I64, Flags
 from ngramkit.text.cleaning import characters
 from ngramkit.text.scans import Scan
 from ngramkit.text.tokenizer import Tokenizer
@@ -44,10 +45,21 @@ class Analyzer:
     def speller(self) -> Tokenizer:
         return self.tokenizer or _UNCHANGED
 
-    def split(self, name: str) -> list[str]:
-        if self.layout.joiner == "":
-            return characters(name) if self.tokenizer else [*name]
-        return [name] if self.layout.joiner is None else name.split(self.layout.joiner)
+    def split(self, names: Sequence[str]) -> tuple[list[str], I64]:
+        """The tokens of all names, and how many each has."""
+        joiner = self.layout.joiner
+        if joiner is None or not names:
+            return [*names], np.ones(len(names), np.int64)
+        if joiner == " ":
+            return " ".join(names).split(" "), 1 + np.fromiter(
+                map(str.count, names, repeat(" ")), np.int64
+            )
+        split = (
+            [name.split(joiner) if joiner else characters(name) for name in names]
+            if self.tokenizer
+            else names
+        )
+        return [*chain.from_iterable(split)], np.fromiter(map(len, split), np.int64)
 
     def features_among(self, index: NgramIndex, vocabulary: Vocabulary) -> Iterator[Flags]:
         """For n = 1, 2, ...: the slots whose n-grams it would give."""

@@ -12,13 +12,12 @@ from ngramkit.counting.counter import extend, unigram_index
 from ngramkit.counting.index import ABSENT, NgramIndex
 from ngramkit.features.analyzer import Analyzer, Layout
 from ngramkit.features.numbering import COLUMN, number_features, widths
-from ngramkit.reading.batch import LENIENT, PADDING_BYTES, Batch
+from ngramkit.reading.batch import LENIENT, Batch
 from ngramkit.runtime.addresses import Addresses
-from ngramkit.runtime.arrays import I64, U8, U32, Out, Table, signed
-from ngramkit.runtime.jit import kernel
+from ngramkit.runtime.arrays import I64, U8, U32, Table
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.archive import Archive, require
-from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary, Words, copy_bytes
+from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary, Words
 
 
 @dataclass(frozen=True)
@@ -29,20 +28,22 @@ class Columns:
     size: int
 
     @classmethod
-    def of_names(cls, names: Sequence[str], analyzer: Analyzer, threads: int | None) -> "Columns":
-        """A name that the analyzer cannot give has a column, but no slot."""
+    def of_names(
+        cls, names: Sequence[str], numbers: I64, analyzer: Analyzer, threads: int | None
+    ) -> "Columns":
+        """Each name in the column of its number. One that the analyzer cannot give has no slot."""
         order, vocabulary = analyzer.layout.longest, Vocabulary()
-        split = [
-            own if len(own) <= order and all(own) else [] for own in map(analyzer.split, names)
-        ]
-        lengths = np.fromiter(map(len, split), np.int64, len(split))
-        tokens = Batch.of_strings([*chain.from_iterable(split)], errors=LENIENT)
+        tokens, lengths = analyzer.split(names)
+        ids = vocabulary.add(Words.of(Batch.of_strings(tokens, errors=LENIENT)))
+        possible = lengths <= order
+        possible[np.repeat(np.arange(len(names)), lengths)[ids == STOP]] = False
         table = np.zeros((len(names), order), np.uint32)
-        table[np.arange(order) < lengths[:, None]] = vocabulary.add(Words.of(tokens))
-        index = _indexed(table, len(vocabulary), threads)[0]
+        table[np.arange(order) < (lengths * possible)[:, None]] = ids[np.repeat(possible, lengths)]
+        index = indexed(table, len(vocabulary), threads)[0]
         chosen = analyzer.features_among(index, vocabulary)
         for level, flags in zip(index.levels, chosen, strict=True):
-            level[:-1, COLUMN][~flags] = ABSENT
+            own = level[:-1, COLUMN]
+            own[:] = np.where(flags & (own != ABSENT), numbers.take(own, mode="clip"), ABSENT)
         return cls(analyzer.layout, vocabulary, index, len(names))
 
     @classmethod
@@ -52,7 +53,7 @@ class Columns:
         table = np.concatenate(
             [vocabulary.add(one.vocabulary.words())[one.table()] for one in parts]
         )
-        index, slots, lengths = _indexed(table, len(vocabulary), threads)
+        index, slots, lengths = indexed(table, len(vocabulary), threads)
         chosen = [level[:-1, COLUMN] != ABSENT for level in index.levels]
         size = number_features(index, vocabulary, chosen, threads)
         for n, level in enumerate(index.levels, 1):
@@ -64,7 +65,7 @@ class Columns:
         table, used = self.table(columns), np.zeros(len(self.vocabulary), bool)
         used[table], used[: len(RESERVED)] = True, False
         vocabulary, new_ids = self.vocabulary.subset(np.flatnonzero(used).astype(np.uint32))
-        index = _indexed(new_ids[table], len(vocabulary), threads)[0]
+        index = indexed(new_ids[table], len(vocabulary), threads)[0]
         return Columns(self.layout, vocabulary, index, len(columns))
 
     def table(self, columns: I64 | U32 | None = None) -> Table:
@@ -84,14 +85,9 @@ class Columns:
         return table
 
     def names(self, columns: I64 | U32 | None = None) -> list[str]:
-        table, words, names = self.table(columns), self.vocabulary.batch(), []
-        joiner = np.frombuffer((self.layout.joiner or "").encode(), np.uint8)
-        for rows in (table[part] for part in slices(len(table))):
-            size = (words.offsets[rows + 1] - words.offsets[rows]).sum() + rows.size * len(joiner)
-            out = Batch(np.empty(size + PADDING_BYTES, np.uint8), np.zeros(len(rows) + 1, np.int64))
-            _spell(rows, words.data, words.offsets, joiner, out.data, out.offsets)
-            names += out.strings()
-        return names
+        table, joiner = self.table(columns), self.layout.joiner or ""
+        parts = (self.vocabulary.joined(table[part], joiner) for part in slices(len(table)))
+        return list(chain.from_iterable(part.strings() for part in parts))
 
     @property
     def lengths(self) -> U8:
@@ -130,7 +126,7 @@ class Columns:
         return self.from_archive, (self.to_archive(),)
 
 
-def _indexed(table: Table, words: int, threads: int | None) -> tuple[NgramIndex, U32, I64]:
+def indexed(table: Table, words: int, threads: int | None) -> tuple[NgramIndex, U32, I64]:
     """An index in which each row of tokens has its number; and each row's slot and length."""
     level_widths, lengths = widths(table.shape[1]), np.count_nonzero(table, axis=1)
     index, slots = unigram_index(words, level_widths[0]), table[:, 0].copy()
@@ -143,22 +139,3 @@ def _indexed(table: Table, words: int, threads: int | None) -> tuple[NgramIndex,
         index.levels[-1][:, COLUMN] = ABSENT
         index.levels[-1][slots[rows], COLUMN] = rows
     return index, slots, lengths
-
-
-@kernel
-def _spell(
-    table: Table, words: U8, offsets: I64, joiner: U8, out: Out[U8], out_offsets: Out[I64]
-) -> None:
-    at = signed(0)
-    for row in range(len(table)):
-        for place in range(table.shape[1]):
-            token = table[row, place]
-            if token == STOP:
-                break
-            for i in range(len(joiner) if place else 0):
-                out[at] = joiner[i]
-                at += 1
-            at = copy_bytes(words, offsets[token], offsets[token + 1] - 1, out, at)
-        out[at] = 0x0A
-        at += 1
-        out_offsets[row + 1] = at

@@ -1,13 +1,13 @@
 """Find the features of some texts, and how common each is."""
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from ngramkit.counting.counter import count_corpus
 from ngramkit.counting.grouping import tally
+from ngramkit.counting.index import ABSENT
 from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.columns import Columns
 from ngramkit.features.numbering import COLUMN, number_features, widths
@@ -16,7 +16,7 @@ from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import I64
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered
 from ngramkit.storage.archive import Archive, require
-from ngramkit.text.corpus import encode_with
+from ngramkit.text.corpus import Corpus, encode_with
 
 
 class Census(NamedTuple):
@@ -56,33 +56,47 @@ class Learned(NamedTuple):
 
 
 def learn(
-    analyzer: Analyzer, lister: Lister, batches: Iterable[Batch], threads: int | None
+    analyzer: Analyzer,
+    lister: Lister,
+    texts: Iterable[Batch] | Corpus,
+    threads: int | None,
+    *,
+    rarest_first: bool = False,
 ) -> tuple[Learned, list[Rows]]:
-    """All features of the texts, in the order of their names, and the texts as rows."""
-    corpus = encode_with(analyzer.scan, analyzer.speller, batches, analyzer.markers, threads)
-    vocabulary, tokens, ends = corpus.vocabulary, corpus.tokens, corpus.text_ends
-    index, by_slot = count_corpus(corpus, widths(analyzer.layout.longest), threads)
-    chosen = list(analyzer.features_among(index, vocabulary))
-    chosen[0] &= by_slot[0] > 0  # Every vocabulary has <s> and its like.
-    size = number_features(index, vocabulary, chosen, threads)
-    columns = Columns(analyzer.layout, vocabulary, index, size)
-
-    def read(bounds: tuple[int, int]) -> Rows:
-        first, last = bounds
-        start = ends[first - 1] if first else 0
-        return lister(columns, tokens[start : ends[last - 1]], ends[first:last] - start)
+    """All features of the texts, by default in the order of their names; and the texts as rows."""
+    corpus = texts
+    if not isinstance(corpus, Corpus):
+        corpus = encode_with(analyzer.scan, analyzer.speller, corpus, analyzer.markers, threads)
+    columns, counts = _columns_of(corpus, analyzer, rarest_first, threads)
+    parts = list[Rows]()
 
     def kept(rows: Rows) -> Rows:
         parts.append(rows)
         return rows
 
-    step, parts = 2 * TASK_SIZE // index.order, list[Rows]()
-    cuts = sorted({0, *ends.searchsorted(np.arange(step, len(tokens), step)).tolist(), len(ends)})
-    census = Census.of(map(kept, map_ordered(read, pairwise(cuts), threads)), size)
+    tasks = corpus.parts(2 * TASK_SIZE // columns.index.order)
+    listed = map_ordered(lambda part: lister(columns, *part), tasks, threads)
+    census = Census.of(map(kept, listed), columns.size)
+    return Learned(columns, census._replace(counts=counts)), parts
+
+
+def _columns_of(
+    corpus: Corpus, analyzer: Analyzer, rarest_first: bool, threads: int | None
+) -> tuple[Columns, I64]:
+    index, by_slot = count_corpus(corpus, widths(analyzer.layout.longest), threads)
+    chosen = list(analyzer.features_among(index, corpus.vocabulary))
+    chosen[0] &= by_slot[0] > 0  # Every vocabulary has <s> and its like.
+    size = number_features(index, corpus.vocabulary, chosen, threads)
     counts = np.zeros(size + 1, np.int64)
     for level, own in zip(index.levels, by_slot, strict=True):
         counts[np.minimum(level[:-1, COLUMN], size)] = own
-    return Learned(columns, census._replace(counts=counts[:-1])), parts
+    counts = counts[:-1]
+    if rarest_first:
+        order, ranks = counts.argsort(kind="stable"), np.full(size + 1, ABSENT, np.uint32)
+        ranks[order], counts = np.arange(size), counts[order]
+        for level in index.levels:
+            level[:-1, COLUMN] = ranks.take(level[:-1, COLUMN], mode="clip")
+    return Columns(analyzer.layout, corpus.vocabulary, index, size), counts
 
 
 def merged(parts: Sequence[Learned], threads: int | None) -> Learned:

@@ -1,12 +1,12 @@
 """Put rows together as one SciPy matrix, in little more memory than the result takes."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from itertools import accumulate
 from typing import Any
 
 import numpy as np
-from numpy.typing import DTypeLike
+from numpy.typing import DTypeLike, NDArray
 
 from ngramkit.features.rows import Rows
 from ngramkit.features.weighting import Weighting
@@ -23,6 +23,13 @@ def sparse_matrix(
     threads: int | None,
 ) -> Any:
     """`kind` is `csr_matrix` or `csr_array`. The parts are used up."""
+    if len(parts) == 1 and len(parts[0].lengths) == 1 and width < 1 << 31:
+        # The constructor's checks take longer than all the rest for one short text.
+        matrix, rows = kind.__new__(kind), parts.pop()
+        vars(matrix).update(_empty_row(kind, width))
+        matrix.data = _values(rows, binary, weighting).astype(dtype)
+        matrix.indices, matrix.indptr = rows.columns.view(np.int32), rows.starts.astype(np.int32)
+        return matrix
     entries = [0, *accumulate(len(rows.columns) for rows in parts)]
     texts = [0, *accumulate(len(rows.lengths) for rows in parts)]
     index_type = np.int32 if max(entries[-1], texts[-1], width) < 1 << 31 else np.int64
@@ -37,25 +44,19 @@ def sparse_matrix(
         number, rows = task
         own = slice(entries[number], entries[number + 1])
         indptr[texts[number] + 1 : texts[number + 1] + 1] = rows.starts[1:] + own.start
-        indices[own] = rows.columns
-        in_place = weighting is None or data.dtype == np.float64
-        values = data[own] if in_place else np.empty(len(rows.columns))
-        values[:] = 1 if binary else rows.counts
-        if weighting is not None:
-            weighting.apply(rows, values)
-        if not in_place:
-            data[own] = values
+        indices[own], data[own] = rows.columns, _values(rows, binary, weighting)
 
     run_all(fill, from_the_last(), threads)
-    if texts[-1] > 1:
-        matrix = kind((data, indices, indptr), shape=(texts[-1], width))
-    else:  # The constructor's checks take longer than all the rest for one short text.
-        matrix = kind.__new__(kind)
-        vars(matrix).update(vars(_empty(kind, texts[-1], width, data.dtype)))
-        matrix.data, matrix.indices, matrix.indptr = data, indices, indptr
-    return matrix
+    return kind((data, indices, indptr), shape=(texts[-1], width))
 
 
-@cache
-def _empty(kind: type, height: int, width: int, dtype: DTypeLike) -> Any:
-    return kind((height, width), dtype=dtype)
+def _values(rows: Rows, binary: bool, weighting: Weighting | None) -> NDArray[Any]:
+    values = np.ones_like(rows.counts) if binary else rows.counts
+    if weighting is not None:
+        weighting.apply(rows, values := values.astype(float))
+    return values
+
+
+@lru_cache
+def _empty_row(kind: Any, width: int) -> dict[str, Any]:
+    return dict(vars(kind((1, width))))

@@ -65,13 +65,11 @@ def reader(columns: Columns, analyzer: Analyzer, lister: Lister) -> Callable[[Ba
 def counted(columns: Columns, tokens: U32, text_ends: I64) -> Rows:
     """Each text's columns in ascending order, with their counts."""
     room = len(tokens) * columns.index.order
-    found, counts, keys = np.empty(room, np.uint32), np.empty(room, np.uint32), 2 * room + 1
+    found, keys = np.empty(2 * room + BUCKETS, np.uint32), np.empty(2 * room + 1, np.uint64)
     starts, lengths = np.empty(len(text_ends) + 1, np.int64), np.zeros(len(text_ends), np.int64)
-    size, most = _list_rows(
-        columns.levels.table, columns.size, tokens, text_ends, np.empty(keys, np.uint64),
-        np.empty(BUCKETS, np.uint32), found, counts, starts, lengths,
-    )  # fmt: skip
-    narrow = counts[:size].astype(np.uint8 if most < 256 else np.uint32)
+    levels = columns.levels.table
+    size, most = _list_rows(levels, columns.size, tokens, text_ends, keys, found, starts, lengths)
+    narrow = found[room : room + size].astype(np.uint8 if most < 256 else np.uint32)
     return Rows(found[:size].copy(), narrow, starts, lengths)
 
 
@@ -127,14 +125,14 @@ def _list_rows(
     tokens: U32,
     text_ends: I64,
     keys: Out[U64],
-    buckets: Out[U32],
-    columns: Out[U32],
-    counts: Out[U32],
+    found: Out[U32],  # the columns, as many counts, and then room for the sort
     starts: Out[I64],
     lengths: Out[I64],
 ) -> tuple[int, int]:
     """Return the number of entries and the greatest count. A key is a row above a column."""
     rows, bits, step = stack_array(), bit_length(width), _KEYS_PER_SORT // len(levels)
+    room = len(tokens) * len(levels)
+    columns, counts, buckets = found[:room], found[room : 2 * room], found[2 * room :]
     first_text = first = entries = most = starts[0] = signed(0)
     while first_text < len(text_ends):
         last_text, text, size = first_text + 1, first_text, signed(0)

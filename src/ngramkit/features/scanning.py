@@ -30,6 +30,8 @@ class WordFilter:
 
     def __call__(self, scan: Scan) -> Scan:
         (text, starts, ends), ids = scan.words, scan.space.ids
+        if not (len(self._barred) or self._single):
+            return scan
         if len(self._barred):
             self._listed.find(scan.words, STOP, ids)
         kept = _remove(text, starts, ends, scan.sentence_ends, ids, self._barred, self._single)
@@ -59,6 +61,17 @@ def _remove(
             kept += unsigned(not removed)
         sentence_ends[sentence], first = kept, last
     return signed(kept)
+
+
+@kernel
+def are_plain(text: U8, starts: U32, ends: U32) -> bool:
+    """Whether no token is empty, and none holds a space or a control code."""
+    plain = True
+    for token in range(len(starts)):
+        plain &= ends[token] > starts[token]
+        for at in range(starts[token], ends[token]):
+            plain &= text[at] > 0x20
+    return plain
 
 
 def scan_characters(folded: Batch, spaces: int) -> Scan:

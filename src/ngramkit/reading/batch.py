@@ -76,6 +76,24 @@ class Batch:
         offsets = np.concatenate(([0], np.cumsum(sizes[kept])))
         return Batch(data, offsets, None if counts is None else counts[chosen])
 
+    def text_sizes(self) -> I64:
+        """In bytes."""
+        counts = self.token_counts
+        return np.diff(
+            self.offsets if counts is None else self.offsets[np.append(0, counts.cumsum())]
+        )
+
+    def blank(self) -> Flags:
+        """Which strings hold nothing but ASCII white space and control codes."""
+        return np.less_equal(np.maximum.reduceat(self.data[: self.size], self.offsets[:-1]), 0x20)
+
+    def without(self, character: str) -> "Batch":
+        """The texts without an ASCII character. The padding stays as it is."""
+        is_it = self.data[: self.size + PADDING_BYTES] == ord(character)
+        is_it[self.size :] = False
+        offsets = self.offsets - np.flatnonzero(is_it).searchsorted(self.offsets)
+        return Batch(self.data[: len(is_it)][~is_it], offsets)
+
     def as_texts(self) -> "Batch":
         """Token lists become texts, with spaces between their tokens."""
         if self.token_counts is None:

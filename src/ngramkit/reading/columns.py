@@ -26,6 +26,8 @@ def values_of(column: Iterable[Any]) -> Iterable[Any]:
     """The Python values of an iterable or a column."""
     if is_table(column):
         raise TypeError("expected one column, not a table: pass table['name'], or read(table)")
+    if isinstance(column, np.ndarray) and column.shape[1:] == (1,):
+        column = column.ravel()
     if isinstance(column, np.ndarray) and column.dtype.kind == "M":
         column = column.astype(str)  # `tolist` would give nanoseconds.
     for method in ("to_pylist", "to_list", "tolist"):

@@ -26,6 +26,7 @@ from ngramkit.reading.parts import (
     Lines,
     Part,
     Request,
+    WholeFiles,
     settle_labels,
 )
 from ngramkit.reading.sources import STDIN, Pipe, Source, source_at
@@ -189,11 +190,23 @@ class Documents:
         """The files that are read."""
         return list(dict.fromkeys(source.path for source in self._sources))
 
+    @property
+    def text_names(self) -> list[str] | None:
+        """Each text's file, if each has one of its own."""
+        whole = [part for part in self._parts if isinstance(part, WholeFiles)]
+        return [n for part in whole for n in part.names] if len(whole) == len(self._parts) else None
+
     def numbers(self, *columns: Column) -> "pl.DataFrame":
         """Columns of numbers as spreadsheets write them, with a row for each text."""
         from ngramkit.reading.tables.rows import numbers_of
 
         return numbers_of(self._parts, columns, self._name)
+
+    def cells(self, *columns: Column) -> "pl.DataFrame":
+        """For each text of a table, its `row` in the file and these columns as strings."""
+        from ngramkit.reading.tables.rows import cells_of
+
+        return cells_of(self._parts, columns, self._name)
 
     def column_name(self, column: Column) -> str | None:
         """What `numbers` calls the column, or None if there is no such column."""

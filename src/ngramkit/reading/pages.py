@@ -36,8 +36,14 @@ _BREAK = "\u2029"
 _DETECTED = ("ascii", "cp1252", "latin_1", "utf_8", "utf_16")
 
 
-def read_page(source: Source, encoding: str | None, guessed: Guessed) -> str:
+def read_page(
+    source: Source, encoding: str | None, guessed: Guessed, served_as: str | None = None
+) -> str:
     declared = any_specified_encoding(b"".join(re.findall(rb"(?i)<meta\s[^>]*>", source.head())))
+    if served_as:
+        declared = (
+            any_specified_encoding(f"charset={served_as}".encode(errors="replace")) or declared
+        )
     encoding = encoding or (None if declared in _DETECTED else declared)
     return main_text(read_text(source, encoding, guessed))
 

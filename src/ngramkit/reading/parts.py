@@ -116,6 +116,10 @@ class WholeFiles(Part):
     def __init__(self, files: list[tuple[Source, Format]], encoding: str | None) -> None:
         self._files, self._encoding = files, encoding
 
+    @property
+    def names(self) -> list[str]:
+        return [source.name for source, _ in self._files]
+
     def batches(self, findings: Findings) -> Iterator[Batch]:
         texts: list[str] = []
         size = 0

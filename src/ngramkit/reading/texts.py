@@ -66,6 +66,9 @@ def _python_batches(texts: Iterable[Any], size: int) -> Iterator[Batch]:
 
 def groups(texts: Iterable[Any], size: int) -> Iterator[list[Any]]:
     """Lists of texts, each enough for a batch."""
+    if type(texts) is list and len(texts) == 1:
+        yield texts
+        return
     if not isinstance(texts, list | tuple):  # A generator may fill one list again and again.
         texts = (text[:] if type(text) is list else text for text in texts)
     texts = iter(texts)

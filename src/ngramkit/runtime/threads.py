@@ -33,10 +33,10 @@ def map_ordered(
     work: Callable[[_Task], _Result], tasks: Iterable[_Task], threads: int | None
 ) -> Iterator[_Result]:
     """Like `map`, on threads. It reads only a few tasks ahead, so streams stay streams."""
-    threads = thread_count(threads)
     tasks = iter(tasks)
-    first = list(islice(tasks, 2 if threads > 1 else 0))
-    if len(first) < 2:
+    first = list(islice(tasks, 2 if threads is None or thread_count(threads) > 1 else 0))
+    threads = thread_count(threads) if len(first) == 2 else 1
+    if threads == 1:
         yield from map(work, chain(first, tasks))
         return
     # A pool per call leaves no threads behind, which keeps forking safe.

@@ -2,12 +2,13 @@
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from sklearn.feature_extraction import text as theirs
@@ -16,14 +17,22 @@ from ngramkit.counting.index import MAX_ORDER
 from ngramkit.counting.windows import orders
 from ngramkit.features.analyzer import TERMS, Analyzer, Layout
 from ngramkit.features.folding import Folding
-from ngramkit.features.scanning import AROUND_WORDS, AS_WRITTEN, WordFilter, scan_characters
+from ngramkit.features.scanning import (
+    AROUND_WORDS,
+    AS_WRITTEN,
+    WordFilter,
+    are_plain,
+    scan_characters,
+)
 from ngramkit.reading.batch import BATCH_BYTES, LENIENT, Batch
 from ngramkit.reading.columns import column_batches, is_missing, text_column, values_of
 from ngramkit.reading.documents import Documents, read
 from ngramkit.reading.texts import batch_of, groups
 from ngramkit.sklearn.terms import as_token
-from ngramkit.text.scans import Scan, given_tokens, scan_spaces
+from ngramkit.text.scans import Scan, scan_spaces
 from ngramkit.text.tokenizer import Tokenizer
+from ngramkit.text.vocabulary import Words
+from ngramkit.text.workspace import workspace
 
 # The patterns that the engine knows, and whether each leaves out words of one character
 _PATTERNS = {
@@ -31,6 +40,9 @@ _PATTERNS = {
     for flags in ("", "(?u)")
     for pattern in (r"\b\w\w+\b", r"\w\w+", r"\b\w+\b", r"\w+", r"\w{1,}")
 }
+_LISTS = (list, tuple, np.ndarray)
+_STEPS = "build_analyzer", "build_preprocessor", "build_tokenizer", "decode", "get_stop_words"
+_NGRAM_STEPS = "_word_ngrams", "_char_ngrams", "_char_wb_ngrams"
 _CHARACTER_BATCH = BATCH_BYTES // 8
 
 
@@ -38,7 +50,8 @@ class IrregularTokensError(Exception):
     """A token is empty, holds a space or is no string, so n-grams do not sort as their tokens."""
 
 
-class _Read(NamedTuple):
+@dataclass(frozen=True)
+class _Read:
     content: str | bytes
 
     def read(self) -> str | bytes:
@@ -51,28 +64,28 @@ class Analysis:
     def __init__(self, vectorizer: Any, whole_terms: bool = False) -> None:
         self._vectorizer, self._size = weakref.proxy(vectorizer), BATCH_BYTES  # It keeps this.
         self._steps: list[Callable[[Any], Any]] = []
-        self._gives_tokens = False
+        self._gives_tokens, self.is_subclass = False, replaces_a_step(vectorizer)
+        # The user's own function gets each document as it is.
+        own = (vectorizer.analyzer, vectorizer.preprocessor, vectorizer.tokenizer)
+        self._takes_anything = self.is_subclass or any(
+            callable(one) and not isinstance(one, Tokenizer)
+            for one in own[: 3 - bool(vectorizer.lowercase)]
+        )
         in_python = vectorizer.build_analyzer()  # It checks the parameters, too.
         if is_ours(vectorizer) and not _overrides(vectorizer, "build_analyzer"):
             self.analyzer = self._by_tokenizer()
         elif whole_terms or not self._knows_the_ngrams():
             self._steps, self._gives_tokens = [in_python], True
-            self.analyzer = Analyzer(lambda batch: given_tokens(batch, False), TERMS)
+            self.analyzer = Analyzer(_scan_lists, TERMS)
             return
         else:
             self.analyzer = self._words() if vectorizer.analyzer == "word" else self._characters()
         if self._steps or vectorizer.input != "content" or _overrides(vectorizer, "decode"):
             self._steps.insert(0, vectorizer.decode)
 
-    @property
-    def may_be_irregular(self) -> bool:
-        return self._gives_tokens and self.analyzer.layout != TERMS
-
     def _knows_the_ngrams(self) -> bool:
         own = self._vectorizer
-        if callable(own.analyzer) or _overrides(
-            own, "build_analyzer", "_word_ngrams", "_char_ngrams", "_char_wb_ngrams"
-        ):
+        if callable(own.analyzer) or _overrides(own, "build_analyzer", *_NGRAM_STEPS):
             return False
         shortest, longest = own.ngram_range
         whole = isinstance(shortest, Integral) and isinstance(longest, Integral)
@@ -102,12 +115,12 @@ class Analysis:
         if not self._knows_the_words():
             self._steps += own.build_preprocessor(), own.build_tokenizer()
             self._gives_tokens = True
-            return Analyzer(lambda batch: in_lists(given_tokens(batch, False)), layout)
+            return Analyzer(lambda batch: in_lists(_regular(_scan_lists(batch))), layout)
         fold, in_texts = self._folding(True), WordFilter(listed, _PATTERNS[own.token_pattern])
 
         def scan(batch: Batch) -> Scan:
             if batch.token_counts is not None:
-                return in_lists(given_tokens(batch, False))
+                return in_lists(_regular(_scan_lists(batch)))
             return in_texts(scan_spaces(fold(batch), False, False))
 
         return Analyzer(scan, layout)
@@ -125,34 +138,53 @@ class Analysis:
 
     def repeatable(self, documents: Any) -> Any:
         """The documents in a form that can be read again, should their tokens be irregular."""
-        if not self.may_be_irregular:
+        if type(documents) is list and not self._gives_tokens:
             return documents
-        if self._vectorizer.input == "file":
+        if self._gives_tokens and self._vectorizer.input == "file":
             return [_Read(file.read()) for file in documents]
-        return list(documents) if isinstance(documents, Iterator) else documents
+        if isinstance(documents, Iterator):
+            first = [*islice(documents, 1)]
+            in_tokens = self._gives_tokens or any(isinstance(one, _LISTS) for one in first)
+            if not in_tokens or self.analyzer.layout == TERMS:
+                return chain(first, documents)
+            return [own[:] if type(own) is list else own for own in chain(first, documents)]
+        return [*documents] if isinstance(documents, Mapping) else documents
 
     def batches(self, documents: Any) -> Iterator[Batch]:
-        if isinstance(documents, str):
-            raise ValueError("Iterable over raw text documents expected, string object received.")
-        if isinstance(documents, os.PathLike):
-            documents = read(documents)
-        column = None if type(documents) is list else text_column(documents)
-        if not self._steps and column is not None:
-            return column_batches(column, self._size)
-        # A file's own batches keep the carriage returns, which `char` would count.
-        if not self._steps and isinstance(documents, Documents) and self.analyzer.layout.joiner:
-            return documents.batches()
-        if column is not None or not self._steps:
-            documents = values_of(documents)
-        if self._steps and not (
-            callable(self._vectorizer.analyzer) or self._vectorizer.preprocessor
-        ):
-            documents = ("" if is_missing(one) else one for one in documents)
-        for step in self._steps:
-            documents = map(step, documents)
+        if type(documents) is not list:
+            if isinstance(documents, str):
+                raise ValueError(
+                    "Iterable over raw text documents expected, string object received."
+                )
+            documents = read(documents) if isinstance(documents, os.PathLike) else documents
+            column = text_column(documents)
+            if not self._steps and column is not None:
+                return column_batches(column, self._size)
+            # A file's own batches keep the carriage returns, which `char` would count.
+            if not self._steps and isinstance(documents, Documents) and self.analyzer.layout.joiner:
+                return documents.batches()
+            if column is not None or not self._takes_anything:
+                documents = values_of(documents)
+        if self._steps:
+            analysed = map(self._through_steps, documents)
+            documents = [*analysed] if type(documents) is list and len(documents) == 1 else analysed
         if self._gives_tokens:
-            return map(self._token_batch, groups(map(list, documents), self._size))
+            return map(self._token_batch, groups(documents, self._size))
         return self._text_batches(groups(documents, self._size))
+
+    def _through_steps(self, document: Any) -> Any:
+        if type(document) is not str and not self._takes_anything:
+            if isinstance(document, _LISTS):
+                return self._of_tokens([*document])
+            document = "" if is_missing(document) else document
+        for step in self._steps:
+            document = step(document)
+        return list(document) if self._gives_tokens else document
+
+    def _of_tokens(self, tokens: list[str]) -> list[str]:
+        own = self._vectorizer
+        whole = self.analyzer.layout == TERMS
+        return own._word_ngrams(tokens, own.get_stop_words()) if whole else tokens
 
     def _text_batches(self, found: Iterable[list[Any]]) -> Iterator[Batch]:
         seen, decode = 0, self._vectorizer.decode
@@ -169,20 +201,29 @@ class Analysis:
     def _token_batch(self, lists: list[list[Any]]) -> Batch:
         tokens = list(chain.from_iterable(lists))
         counts = np.fromiter(map(len, lists), np.int64, len(lists))
-        try:
+        whole = self.analyzer.layout == TERMS
+        with suppress(TypeError):
             batch = Batch.of_strings(tokens, counts, LENIENT)
-        except TypeError:
-            pass
-        else:
-            if self.may_be_irregular:
-                regular = np.count_nonzero(batch.data[: batch.size] <= 0x20) == len(tokens)
-            else:
-                regular = batch.data[batch.offsets[:-1]].all()
-            if regular and (np.diff(batch.offsets) > 1).all():
+            if not whole or (all(tokens) and batch.data[batch.offsets[:-1]].all()):
                 return batch
-        if self.may_be_irregular:
+        if not whole:
             raise IrregularTokensError
         return Batch.of_strings([*map(as_token, tokens)], counts, LENIENT)
+
+
+def _scan_lists(batch: Batch) -> Scan:
+    """Each list is a sentence, and keeps its empty tokens."""
+    assert batch.token_counts is not None
+    text, starts, ends = Words.of(batch)
+    list_ends, texts = batch.token_counts.cumsum(dtype=np.uint32), len(batch)
+    text_ends = np.arange(1, texts + 1, dtype=np.uint32)
+    return Scan(Words(text, starts, ends), list_ends, text_ends, workspace(batch.size))
+
+
+def _regular(scan: Scan) -> Scan:
+    if not are_plain(*scan.words):
+        raise IrregularTokensError
+    return scan
 
 
 def is_ours(vectorizer: Any) -> bool:
@@ -201,6 +242,10 @@ def preparation(vectorizer: Any) -> Callable[[Any], str] | None:
     if vectorizer.preprocessor is not None or _overrides(vectorizer, "build_preprocessor"):
         return vectorizer.build_preprocessor()  # type: ignore[no-any-return]
     return _preprocessor(False, vectorizer.strip_accents) if vectorizer.strip_accents else None
+
+
+def replaces_a_step(vectorizer: Any) -> bool:
+    return _overrides(vectorizer, *_STEPS, *_NGRAM_STEPS)
 
 
 def _preprocesses_in_python(vectorizer: Any) -> bool:

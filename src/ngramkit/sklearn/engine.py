@@ -1,5 +1,6 @@
 """What the vectorizers share: fitting and transforming in the engine."""
 
+import threading
 import warnings
 from collections.abc import Callable, Iterator
 from operator import attrgetter, is_
@@ -14,6 +15,7 @@ from sklearn.utils.metadata_routing import UNUSED
 
 from ngramkit.counting.windows import ngrams
 from ngramkit.errors import InputError
+from ngramkit.features.analyzer import TERMS
 from ngramkit.features.columns import Columns
 from ngramkit.features.learning import Census, Learned, learn, merged
 from ngramkit.features.matrices import sparse_matrix
@@ -29,7 +31,7 @@ from ngramkit.sklearn.analysis import (
     tokenizer_of,
 )
 from ngramkit.sklearn.limits import kept_columns
-from ngramkit.sklearn.terms import Terms, has_literals, indexed, terms_of
+from ngramkit.sklearn.terms import Terms, has_literals, indexed
 
 _Result = TypeVar("_Result")
 _analysis_parameters = attrgetter(
@@ -37,6 +39,7 @@ _analysis_parameters = attrgetter(
     "token_pattern", "ngram_range", "analyzer",
 )  # fmt: skip
 
+_settling = threading.Lock()
 _Base = theirs.CountVectorizer if TYPE_CHECKING else object
 
 
@@ -50,12 +53,16 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
     _census: Census | None = None  # of those terms
     _history: tuple[Learned, ...] = ()  # all that was seen, unless `fit` dropped some
     _pending = False  # whether `partial_fit` has added to the history since the terms were chosen
-    _ready: tuple[tuple[Any, ...], Analysis] | None = None
+    _ready: tuple[tuple[Any, ...], Any, list[Analysis]] | None = None
     _reader: tuple[Analysis, Columns, Callable[[Batch], Rows]] | None = None
 
     def fit(self, raw_documents: Any, y: Any = None) -> Self:
         """Learn the terms of the documents, and their weights."""
-        self._fit(raw_documents)
+        own = type(self).fit_transform is not Engine.fit_transform
+        if own and not isinstance(self, theirs.TfidfVectorizer):  # Its `fit` does not call that.
+            self.fit_transform(raw_documents)
+        else:
+            self._fit(raw_documents)
         return self
 
     def fit_transform(self, raw_documents: Any, y: Any = None) -> Any:
@@ -77,7 +84,7 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
                 "fit has dropped the counts of the terms beyond its limits; "
                 "use partial_fit from the first documents on"
             )
-        if self.vocabulary is not None and self._census:
+        if self.vocabulary is not None and self._census and self.fixed_vocabulary_:
             self._adopt(Census.of(self._rows(raw_documents), len(self._known), self._census))
         elif self.vocabulary is not None:
             self._fit(raw_documents)
@@ -100,6 +107,9 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
     @vocabulary_.setter
     def vocabulary_(self, numbers: dict[Any, int]) -> None:
         self._terms, self._pending = Terms(numbers), False
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._terms is not None or self._pending
 
     def build_analyzer(self) -> Callable[[Any], list[Any]]:
         """A function from a document to its terms."""
@@ -134,13 +144,21 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
     @property
     def _known(self) -> Terms:
         if self._pending:
-            self._history = (merged(self._history, self.threads),)
-            self._choose(self._history[0])
+            self._settle()
         if self._terms is None:
             self._validate_vocabulary()
         if self._terms is None:
             raise NotFittedError("Vocabulary not fitted or provided")
         return self._terms
+
+    def _settle(self) -> None:
+        with _settling:
+            if self._pending:
+                self._history = (merged(self._history, self.threads),)
+                try:
+                    self._choose(self._history[0])
+                except ValueError as error:
+                    raise NotFittedError(f"{error} (of the documents so far)") from None
 
     def _start(self) -> None:
         self._validate_params()
@@ -178,17 +196,23 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
         (columns, census), kept = learned, kept_columns(learned, self)
         if kept is not None:
             columns, census = columns.subset(kept, self.threads), census.only(kept)
-        self._terms, self._pending, self._reader = Terms(columns), False, None
+        self._terms, self._reader = Terms(columns), None
         self._adopt(census)
+        self._pending = False
         return kept
 
     def _remember(self, learned: Learned) -> None:
         """Parts of like size are merged, so that many small calls take near linear time."""
         history = [*self._history, learned]
-        if len({part.columns.layout for part in history}) > 1:
+        layouts = {part.columns.layout for part in history}
+        if len(layouts - {TERMS}) > 1:
+            raise InputError("the analyzer or ngram_range has changed; start again with a clone")
+        if len(layouts) > 1:
             analyzer = Analysis(self, whole_terms=True).analyzer
             history = [
-                part._replace(columns=indexed(terms_of(part.columns), analyzer, self.threads))
+                part._replace(
+                    columns=indexed(Terms(part.columns).numbers(), analyzer, self.threads)
+                )
                 for part in history
             ]
         while len(history) > 1 and 2 * history[-1].columns.size >= history[-2].columns.size:
@@ -208,15 +232,17 @@ class Engine(_Base):  # type: ignore[misc, valid-type]
         self, work: Callable[[Analysis, Iterator[Batch]], _Result], documents: Any
     ) -> _Result:
         parameters, ready = _analysis_parameters(self), self._ready
-        if ready is None or not all(map(is_, parameters, ready[0])):
-            self._ready = ready = parameters, Analysis(self)
-        analysis = ready[1]
-        documents = analysis.repeatable(documents)
+        listed = self.stop_words if type(self.stop_words) is list else None
+        if ready is None or not all(map(is_, parameters, ready[0])) or listed != ready[1]:
+            ready = parameters, listed and [*listed], [Analysis(self)]
+            self._ready = None if ready[2][0].is_subclass else ready  # It may depend on anything.
+        analyses = ready[2]
+        documents = analyses[0].repeatable(documents)
         try:
-            return work(analysis, analysis.batches(documents))
+            return work(analyses[0], analyses[0].batches(documents))
         except IrregularTokensError:
-            analysis = Analysis(self, whole_terms=True)
-            return work(analysis, analysis.batches(documents))
+            analyses[1:] = analyses[1:] or [Analysis(self, whole_terms=True)]
+            return work(analyses[1], analyses[1].batches(documents))
 
     def _matrix(self, parts: list[Rows], weighted: bool = True) -> Any:
         kind = csr_array if get_config().get("sparse_interface") == "sparray" else csr_matrix

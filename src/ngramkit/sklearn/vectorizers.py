@@ -17,6 +17,7 @@ from ngramkit.features.columns import Columns
 from ngramkit.features.estimator import SaveableEstimator, from_json, to_json
 from ngramkit.features.learning import Census, Learned, merged
 from ngramkit.features.weighting import Weighting, bm25_idf, plain_idf
+from ngramkit.sklearn.analysis import replaces_a_step
 from ngramkit.sklearn.engine import Engine
 from ngramkit.sklearn.terms import Terms
 from ngramkit.storage.archive import Archive, require
@@ -47,7 +48,11 @@ class _Vectorizer(Engine, SaveableEstimator):
 
     def to_archive(self) -> Archive:
         self._check_fitted()
-        parameters, known = self.get_params(deep=False), self._known.known
+        if replaces_a_step(self):
+            raise InputError("a file cannot hold a subclass's own methods; pickle it instead")
+        base = next(kind for kind in type(self).__mro__ if "KIND" in vars(kind))
+        parameters = {name: getattr(self, name) for name in inspect.signature(base).parameters}
+        known = self._known.known
         if self.vocabulary is not None:  # It may have been an iterator.
             parameters["vocabulary"] = self.vocabulary_
         idf = {} if self._idf is None else {"idf": self._idf}
@@ -109,12 +114,15 @@ class _Weighted(_Vectorizer):
             self._check_length(idf)
         self._idf = np.ascontiguousarray(idf, self._output_type())
 
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._census is not None or self._idf is not None or self._pending
+
     def _check_length(self, idf: Any) -> None:
         if np.shape(idf) != (size := len(self._known),):
             raise ValueError(f"idf length = {len(idf)} must be equal to vocabulary size = {size}")
 
     def _check_fitted(self) -> None:
-        if self._census is None and self._idf is None and not self._pending:
+        if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"This {type(self).__name__} is not fitted; call fit first")
         super()._check_fitted()
         if self._idf is not None:

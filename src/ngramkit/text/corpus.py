@@ -1,7 +1,8 @@
 """Texts as one array of token ids. This is where strings become numbers, once."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -32,6 +33,14 @@ class Corpus:
     vocabulary: Vocabulary
     tokenizer: Tokenizer
 
+    def parts(self, size: int) -> Iterator[tuple[U32, I64]]:
+        """Whole texts of about `size` tokens in all: a view of those, and their `text_ends`."""
+        ends = self.text_ends
+        cuts = ends.searchsorted(np.arange(size, len(self.tokens), size)).tolist()
+        for first, last in pairwise(sorted({0, *cuts, len(ends)})):
+            start = ends[first - 1] if first else 0
+            yield self.tokens[start : ends[last - 1]], ends[first:last] - start
+
 
 @dataclass(frozen=True)
 class _Piece:
@@ -56,6 +65,12 @@ def encode(
     Without a tokenizer, token lists count as pretokenized, and strings get the default one. That
     keeps punctuation where there are `markers`, since they are for a language model.
     """
+    return encode_batches(batches(texts), tokenizer, markers, threads)
+
+
+def encode_batches(
+    parts: Iterable[Batch], tokenizer: Tokenizer | None, markers: bool, threads: int | None
+) -> Corpus:
     for_strings = tokenizer_or(Tokenizer(punctuation=markers), tokenizer)
     for_lists = tokenizer or Tokenizer.pretokenized()
     used = for_strings
@@ -67,7 +82,7 @@ def encode(
         used = for_lists
         return for_lists.scan(batch)
 
-    return replace(encode_with(scan, for_strings, batches(texts), markers, threads), tokenizer=used)
+    return replace(encode_with(scan, for_strings, parts, markers, threads), tokenizer=used)
 
 
 def encode_with(

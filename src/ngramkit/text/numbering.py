@@ -48,7 +48,7 @@ class Numbering:
         missing = STOP if scan.to_respell else _GAP
         gaps = gaps[: find_words(self._written.table, len(ready), *scan.words, missing, ids, gaps)]
         if scan.to_respell:
-            _renumber(ids, ready)
+            renumber(ids, ready)
         return ids, Words(text, starts.take(gaps), ends.take(gaps))
 
     def add(self, words: Words, respell: bool) -> U32:
@@ -80,7 +80,7 @@ class KnownWords:
         ids = written.add(scan.words, scan.space.ids)
         fresh = _spelled(written.batch(known.size), self._tokenizer)
         self._vocabulary.find(Words.of(fresh), self._missing, known.extend(len(fresh)))
-        _renumber(ids, known.array)
+        renumber(ids, known.array)
         if len(written) > _MAX_REMEMBERED:
             del self._seen.value
         return ids
@@ -91,7 +91,7 @@ def _spelled(words: Batch, tokenizer: Tokenizer) -> Batch:
 
 
 @kernel
-def _renumber(ids: Out[U32], new_ids: U32) -> None:
+def renumber(ids: Out[U32], new_ids: U32) -> None:
     """`ids[:] = new_ids[ids]`, without NumPy's conversion of the indices to 64 bits."""
     for i in range(len(ids)):
         ids[i] = new_ids[ids[i]]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ngramkit.reading.batch import PADDING, PADDING_BYTES, Batch
-from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, signed, unsigned
+from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import (
     STACK_ARRAY_SIZE,
     as_array,
@@ -90,6 +90,16 @@ class Vocabulary:
             return [batch.string(token) for token in ids.tolist()]
         words = batch.strings()
         return words if ids is None else [words[token] for token in ids.tolist()]
+
+    def joined(self, table: Table, joiner: str) -> Batch:
+        """Each row of ids, which may be filled up with STOP, as one string."""
+        words, between = self.batch(), np.frombuffer(joiner.encode(), np.uint8)
+        size = (words.offsets[table + 1] - words.offsets[table]).sum() + table.size * len(between)
+        out = Batch(np.zeros(size + PADDING_BYTES, np.uint8), np.zeros(len(table) + 1, np.int64))
+        _spell(
+            np.ascontiguousarray(table), words.data, words.offsets, between, out.data, out.offsets
+        )
+        return out
 
     def add(self, words: Words, out: U32 | None = None) -> U32:
         """The words' ids. New words get the next ones."""
@@ -353,3 +363,22 @@ def _refill_slots(slots: Out[U32], keys: U64, size: int) -> None:
         while slots[slot] != STOP:
             slot = (slot + 1) & (len(slots) - 1)
         slots[slot] = token
+
+
+@kernel
+def _spell(
+    table: Table, words: U8, offsets: I64, joiner: U8, out: Out[U8], out_offsets: Out[I64]
+) -> None:
+    at = signed(0)
+    for row in range(len(table)):
+        for place in range(table.shape[1]):
+            token = table[row, place]
+            if token == STOP:
+                break
+            for i in range(len(joiner) if place else 0):
+                out[at] = joiner[i]
+                at += 1
+            at = copy_bytes(words, offsets[token], offsets[token + 1] - 1, out, at)
+        out[at] = 0x0A
+        at += 1
+        out_offsets[row + 1] = at

@@ -71,11 +71,15 @@ class Rows(Part):
             yield list(column_batches(frame["text"]))
 
     def numbers(self, wanted: Sequence[Column]) -> pl.DataFrame:
+        cells = self.cells(wanted)
+        return pl.DataFrame([self._parse(cells, int(at)) for at in cells.columns[1:]])
+
+    def cells(self, wanted: Sequence[Column]) -> pl.DataFrame:
+        """Each text's row in its file, and these columns as they are written."""
         places = list(dict.fromkeys(map(self._columns.find, wanted)))
         schema = {"row": pl.UInt64, **{str(at): pl.String for at in places}}
         kept = (frame.select(*schema) for frame in self._kept(places, Findings()))
-        cells = pl.concat([pl.DataFrame(schema=schema), *kept])
-        return pl.DataFrame([self._parse(cells, at) for at in places])
+        return pl.concat([pl.DataFrame(schema=schema), *kept])
 
     def column_name(self, column: Column) -> str | None:
         if (at := self._columns.look_up(column)) is None:
@@ -135,3 +139,15 @@ def numbers_of(parts: Sequence[Part], columns: Sequence[Column], name: str) -> p
         frame.rename(dict(zip(frame.columns, first.columns, strict=True))) for frame in others
     )
     return pl.concat([first, *renamed], how="vertical_relaxed")
+
+
+def cells_of(parts: Sequence[Part], columns: Sequence[Column], name: str) -> pl.DataFrame:
+    tables = [part for part in parts if isinstance(part, Rows)]
+    if len(tables) < len(parts) or not tables:
+        if columns:
+            raise InputError(f"{name} has no columns to keep; those need a table")
+        return pl.DataFrame()
+    frames = [table.cells(columns) for table in tables]
+    names = ["row", *(str(tables[0].column_name(int(at) + 1)) for at in frames[0].columns[1:])]
+    names[1:] = [f"{own} (kept)" if own == "row" else own for own in names[1:]]
+    return pl.concat(frame.rename(dict(zip(frame.columns, names, strict=True))) for frame in frames)
