@@ -149,7 +149,7 @@ def topics(
     elif format_ != "table":
         write_frames([found.summary()], format_, output)
     else:
-        lines = []
+        lines = list[str]()
         for topic, size, coherence, terms, typical, _ in found.topics.rows():
             lines += (
                 f"Topic {topic}: {size:,} texts, coherence {coherence:.2f}",
