@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 import ngramkit as nk
 from ngramkit.storage.archive import write_archive
@@ -106,3 +107,16 @@ def test_files_of_version_1_with_sums_cleaning_and_stupid_backoff():
     assert (counts["new shoes"], counts["the"], counts.tokenizer.stop_words) == (1, 0, {"the"})
     model = nk.load(folder / "stupid-backoff.ngk")
     assert model.prob("a", "c b") == pytest.approx(0.4 * 0.4 * 2 / 6)
+
+
+def test_classifiers_vectorizers_and_phrases_of_version_1():
+    folder = Path(__file__).parent / "version1"
+    for name, down in ("linear", 0.996356), ("language-model", 0.980642):
+        classifier = nk.load(folder / f"{name}.ngk")
+        assert classifier.classes_.tolist() == ["d", "u"]
+        assert classifier.predict_proba(["Orders fell"])[0, 0] == pytest.approx(down, abs=1e-5)
+    texts = ["Profit rose", "Sales rose", "Profit fell", "Sales fell"]
+    expected = TfidfVectorizer(ngram_range=(1, 2)).fit_transform(texts).toarray()
+    assert nk.load(folder / "tfidf.ngk").transform(texts).toarray() == pytest.approx(expected)
+    joined = nk.load(folder / "phrases.ngk").transform(["New York City, Bank of England"])
+    assert joined == [["new_york_city", "bank_of_england"]]
