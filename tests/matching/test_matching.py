@@ -191,3 +191,28 @@ def test_mistakes(options, message):
         nk.match(["a"], ["b"], **options)
     with pytest.raises(TypeError, match="not one string"):
         nk.match("pear", ["pear"])
+
+
+def test_a_term_fits_whole_words_only():
+    topics = {"sport": ["sport"], "politics": ["election"], "office": ["microsoft office 365"]}
+    texts = ["special report", "passport", "natural selection", "microsoft office chair", ""]
+    found = nk.match([*texts, "Sports today", "365 Office by Microsoft"], topics)
+    assert found["right"].to_list() == ["other"] * 5 + ["sport", "office"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("H&M", "H & M"),
+        ("Black&Decker", "Black & Decker"),
+        ("Coca-Cola", "Coca Cola"),
+        ("Cola 1,5L", "cola 1.5l"),
+        ("1,000", "1000"),
+    ],
+)
+def test_spacing_and_marks_do_not_count(one, other):
+    assert nk.match([one], [other])["similarity"][0] == 0.9999
+
+
+def test_a_mark_between_digits_counts():
+    assert nk.group(["Cola 1.5L", "Cola 15L"], min_similarity=0.8)["size"].to_list() == [1, 1]

@@ -150,3 +150,17 @@ def test_mistakes(settings, message):
         nk.Phrases(**settings).fit(VARIED)
     with pytest.raises(nk.InputError, match="call fit first"):
         nk.Phrases(**settings).transform(VARIED)
+
+
+def test_no_phrase_crosses_a_comma_but_numbers_keep_theirs():
+    texts = [f"w{n} price, quality (service) x{n} Hong Kong y{n}" for n in range(6)]
+    phrases = nk.Phrases().fit(texts)
+    assert phrases.top()["phrase"].to_list() == ["hong kong"]
+    assert phrases.transform(["Mr Hong, Kong—Hong Kong: 100,000"]) == [
+        ["mr", "hong", "kong", "hong_kong", "100,000"]
+    ]
+
+
+def test_the_unknown_word_is_a_word_as_in_gensim():
+    lists = [[f"a{n}", "<unk>", "corp", f"b{n}"] for n in range(6)]
+    assert nk.Phrases().fit(lists).transform([["<unk>", "corp", "new"]]) == [["<unk>_corp", "new"]]

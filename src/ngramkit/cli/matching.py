@@ -1,10 +1,6 @@
 """`ngramkit match` and `ngramkit group`."""
 
-import csv
-import re
-from collections import defaultdict
-from itertools import count, takewhile
-from pathlib import Path
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -21,7 +17,6 @@ if TYPE_CHECKING:
     from ngramkit.reading.documents import Documents
     from ngramkit.text.tokenizer import Tokenizer
 
-_TOPIC_HEADERS = ("topic", "topics", "category", "label", "group", "name", "theme")
 _orders = orders_option("-n", None, "Of the character n-grams. Default: 3, or 5 for long texts.")
 
 
@@ -81,7 +76,7 @@ def match(
 
     format_, options["tokenizer"] = table_format(format_, output), _tokenizer(source)
     if topics_file:
-        left = source.read()
+        left = _side(source, fetch)
         cells, texts = left.cells(*keep), _fetched(left, timeout) if fetch else left
         found = nk.match(texts, _topics_in(topics_file, source), **options)
         found = found.rename({"left": "text", "right": "topic"})
@@ -89,8 +84,8 @@ def match(
         return
     if len(source.files) != 2:
         raise InputError("match takes two files or folders, or --topics")
-    left = source.read_also(source.files[0])
-    right = source.read_also(source.files[1], **({"text": right_text} if right_text else {}))
+    left = _side(replace(source, files=source.files[:1]), fetch)
+    right = _right_side(source, right_text, fetch)
     left_cells, right_cells = left.cells(*keep), right.cells(*right_keep)
     sides = [_fetched(side, timeout) if fetch else side for side in (left, right)]
     found = _beside(nk.match(sides[0], sides[1], **options), "right_index", right_cells, "right ")
@@ -111,44 +106,44 @@ def _tokenizer(source: Source) -> "Tokenizer | None":
     return source.tokenizer(nk.Tokenizer()) if source.tokenizing else None
 
 
+def _right_side(source: Source, column: tuple[str, ...], fetch: bool) -> "Documents":
+    """--text holds for the right side too, if that has the column."""
+    from ngramkit.reading.parts import ColumnError
+
+    if column or "text" in source.reading:
+        try:
+            return source.read_also(source.files[1], **({"text": column} if column else {}))
+        except ColumnError:
+            if column:
+                raise
+    others = {name: value for name, value in source.reading.items() if name != "text"}
+    return _side(replace(source, files=source.files[1:], reading=others), fetch)
+
+
+def _side(source: Source, fetch: bool) -> "Documents":
+    from ngramkit.reading.url_lists import with_urls
+
+    return with_urls(source.read) if fetch and "text" not in source.reading else source.read()
+
+
 def _fetched(side: "Documents", timeout: float) -> Any:
     import ngramkit as nk
+    from ngramkit.reading.url_lists import urls_in
 
     if side.text_names:  # a folder of pages
         return side
-    pages = nk.fetch(side, timeout=timeout)
+    pages = nk.fetch(urls_in(side), timeout=timeout)
     for url, cause in pages.failures.items():
         click.echo(printable(f"ngramkit: {url}: {cause}"), err=True)
     return pages
 
 
 def _topics_in(path: str, source: Source) -> dict[str, list[str]]:
-    """A row is a topic, which is a term too, and more terms. A topic may have several rows."""
-    import ngramkit as nk
-    from ngramkit.reading.lines import read_text
-    from ngramkit.reading.sources import source_at
-    from ngramkit.storage.atomic import content_suffix
+    from ngramkit.reading.topic_lists import read_topics
 
-    if content_suffix(path) in (".xlsx", ".xls", ".xlsm", ".ods", ".parquet"):
-        table = nk.read(path, text=1, header=False if Path(path).suffix != ".parquet" else None)
-        columns = takewhile(table.column_name, count(1))
-        rows = [[*filter(None, row[1:])] for row in table.cells(*columns).rows()]
-    else:
-        rows = [
-            *csv.reader(read_text(source_at(path), source.reading.get("encoding")).splitlines())
-        ]
-    topics = defaultdict[str, list[str]](list)
-    names: dict[str, str] = {}
-    for row in rows:
-        cells = [
-            *filter(None, (cell.strip(' "') for cell in re.split(r"[,;:\t\n]", ",".join(row))))
-        ]
-        if cells and (topics or cells[0].casefold() not in _TOPIC_HEADERS):
-            topics[names.setdefault(cells[0].casefold(), cells[0])] += cells
+    topics, layout = read_topics(path, source.reading.get("encoding"))
     shown = ", ".join([*topics][:8]) + ", …" * (len(topics) > 8)
-    click.echo(
-        printable(f"ngramkit: {path}: a topic a row, {len(topics):,} in all: {shown}"), err=True
-    )
+    click.echo(printable(f"ngramkit: {path}: {layout}, {len(topics):,} in all: {shown}"), err=True)
     return topics
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ngramkit.cli.options import keeps_columns, writes_table
-from ngramkit.cli.output import beside, destination, table_format, write_frames, write_text
+from ngramkit.cli.output import FORMATS, beside, destination, table_format, write_frames, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text, splitter
 from ngramkit.errors import InputError
 
@@ -60,8 +60,9 @@ def phrases(
     **options: Any,
 ) -> None:
     """Find words that belong together, such as new york or bank of england."""
-    saves = Path(output or "").suffix.lower() == ".ngk"
-    if join and (saves or format_):
+    suffix = Path(output or "").suffix.lower()[1:]
+    saves = suffix == "ngk"
+    if join and (saves or format_ or suffix in FORMATS):
         raise InputError("--join writes plain text; leave out --format, and name a .txt file")
     format_ = "table" if join or saves else table_format(format_, output)
     given = {name: value for name, value in options.items() if value is not None}

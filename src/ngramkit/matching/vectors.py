@@ -1,5 +1,6 @@
 """Distinct texts as unit vectors of character n-gram TF-IDF."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -28,10 +29,19 @@ LONG_TEXT = 300  # characters. Such texts share most trigrams, so they get longe
 _IDF_POWER = 1.5  # A model number or a surname must outweigh the many words around it.
 _BATCH_BYTES = 1 << 16
 _ACCENT = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
-_SEPARATOR = regex.compile(r"[\s\p{Cc}\\|,;:_()\[\]{}\"“”«»–—、。!?]")
-_PUNCTUATION = regex.compile(r"[\p{P}--[#%&@]]", regex.V1)
+_SEPARATOR = regex.compile(r"[\s\p{Cc}\\|;:_()\[\]{}\"“”«»–—、。!?]")
+_PUNCTUATION = regex.compile(r"[\p{P}--[#%&@.,/\-]]", regex.V1)
 _IDEOGRAPH = regex.compile(r"\p{Han}")
 _DROPPED = "\0"
+# What these marks mean depends on their neighbours. No replacement changes the length.
+_MARKS = (
+    (re.compile(rb"[.,/](?<=\d.)(?=\d\d?\D)"), b"*"),  # 1.5 is 1,5 and not 15.
+    (re.compile(rb",(?<=\d,)(?=\d)"), b"."),
+    (re.compile(rb"-(?<=[a-z\x80-\xff]{3}-)(?=[a-z\x80-\xff]{3,}+\D)"), b" "),  # Coca Cola
+    (re.compile(rb" & (?=[a-z]\b)"), b"\0&\0"),  # H&M
+    (re.compile(rb"&(?=[ a-z]{3})(?![a-z]\b)"), b" "),  # Black Decker
+)
+_OTHER_MARKS = bytes.maketrans(b",./-", b" \0\0\0")  # PS-LX350 is PSLX350, and U.S.A. is USA.
 
 
 class Vectors(NamedTuple):
@@ -80,7 +90,7 @@ def analyzer(n: Orders, tokenizer: Tokenizer | None) -> Analyzer:
 
     def scan(batch: Batch) -> Scan:
         texts = batch.as_texts()
-        folded = fold(clean(texts).as_texts()).without(_DROPPED)
+        folded = _without_marks(fold(clean(texts).as_texts()))
         if (blank := folded.blank() & ~texts.blank()).any():  # Such as "?!" keep what they have.
             both = zip(blank.tolist(), texts.strings(), folded.strings(), strict=True)
             folded = _as_written()(
@@ -89,6 +99,14 @@ def analyzer(n: Orders, tokenizer: Tokenizer | None) -> Analyzer:
         return scan_characters(folded, AROUND_WORDS)
 
     return Analyzer(scan, Layout(wanted[0], wanted[-1], "", short_words=True))
+
+
+def _without_marks(folded: Batch) -> Batch:
+    text = folded.data.tobytes()
+    for pattern, meant in _MARKS:
+        text = pattern.sub(meant, text)
+    data = np.frombuffer(text.translate(_OTHER_MARKS), np.uint8)
+    return Batch(data, folded.offsets).without(_DROPPED)
 
 
 @cache
@@ -108,7 +126,7 @@ def _compatible(character: str) -> str:
 def _plain(character: str) -> str:
     if _SEPARATOR.match(character):
         return " "
-    if _PUNCTUATION.match(character):  # PS-LX350 is PSLX350, and U.S.A. is USA.
+    if _PUNCTUATION.match(character):
         return _DROPPED
     if _IDEOGRAPH.match(character):  # One tells as much as two letters.
         return 2 * character

@@ -13,7 +13,7 @@ from ngramkit.phrases.pairs import BARRIER, CONNECTOR, FRESH, SEEN, count_pairs
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import F64, I64, U8, U32, Table
 from ngramkit.text.corpus import Corpus
-from ngramkit.text.vocabulary import RESERVED, STOP, Words
+from ngramkit.text.vocabulary import BOS, EOS, STOP, Words
 
 
 class Found(NamedTuple):
@@ -83,5 +83,5 @@ class Finder:
         if tokenizer.trim and tokenizer.numbers == "drop":
             roles[tokenizer.trimmed(vocabulary.strings())[1]] = BARRIER
         roles[vocabulary.find(Words.of(Batch.of_strings([*self.connectors])), STOP)] = CONNECTOR
-        roles[: len(RESERVED)] = BARRIER
+        roles[[STOP, BOS, EOS]] = BARRIER
         return roles

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 from ngramkit.errors import InputError
 from ngramkit.features.estimator import SaveableEstimator, from_json, to_json
 from ngramkit.phrases.association import MEASURES
+from ngramkit.phrases.clauses import encode_clauses
 from ngramkit.phrases.finding import Finder
 from ngramkit.phrases.phrasebook import Phrasebook
-from ngramkit.reading.texts import Texts, word_list
+from ngramkit.reading.texts import Texts, batches, word_list
 from ngramkit.storage.archive import Archive
-from ngramkit.text.corpus import Corpus, encode
+from ngramkit.text.corpus import Corpus
 from ngramkit.text.spelling_out import as_lines, as_lists
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 
@@ -131,7 +132,7 @@ class Phrases(SaveableEstimator):
         return self.phrasebook_
 
     def _encoded(self, texts: Texts) -> Corpus:
-        return encode(texts, self._book.tokenizer, threads=self.threads)
+        return encode_clauses(batches(texts), self._book.tokenizer, self.threads)
 
     def _measure_name(self) -> str:
         name = str(self.scoring).lower().replace("_", "-")
@@ -153,7 +154,7 @@ class Phrases(SaveableEstimator):
             )
         if not isinstance(self.delimiter, str):
             raise TypeError(f"delimiter takes a str, not {type(self.delimiter).__name__}")
-        return encode(texts, self.tokenizer, threads=self.threads)
+        return encode_clauses(batches(texts), self.tokenizer, self.threads)
 
     def _connectors(self, tokenizer: Tokenizer) -> set[str]:
         """In each form that the tokenizer may have given them."""

@@ -6,6 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import count, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -211,6 +212,11 @@ class Documents:
     def column_name(self, column: Column) -> str | None:
         """What `numbers` calls the column, or None if there is no such column."""
         return self._parts[0].column_name(column) if self._parts else None
+
+    @property
+    def column_names(self) -> list[str]:
+        """Those of the first table, as `numbers` calls them."""
+        return [*takewhile(bool, (self.column_name(number) or "" for number in count(1)))]
 
     @property
     def _labels_from(self) -> str | None:

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from http.client import HTTPException, HTTPResponse
 from numbers import Real
 from typing import IO
@@ -22,6 +23,7 @@ from ngramkit.reading.lines import read_text
 from ngramkit.reading.pages import read_page
 from ngramkit.reading.sources import Source
 from ngramkit.reading.texts import word_list
+from ngramkit.reading.url_lists import urls_in, with_urls
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered
 
@@ -61,7 +63,9 @@ def fetch(
     """
     if not all(isinstance(limit, Real) and 0 < limit < math.inf for limit in (timeout, max_bytes)):
         raise InputError("timeout and max_bytes must be numbers above 0")
-    listed = word_list(read(urls) if isinstance(urls, os.PathLike) else urls, "urls")
+    if isinstance(urls, os.PathLike):
+        urls = urls_in(with_urls(partial(read, urls)))
+    listed = word_list(urls, "urls")
     listed = [url.strip() for url in listed]
     wanted, texts, failures = [*filter(None, dict.fromkeys(listed))], {}, {}
 

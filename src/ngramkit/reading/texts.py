@@ -106,8 +106,10 @@ def batch_of(texts: list[Any], seen: int, errors: str = "strict") -> Batch:
     try:
         if not issubclass(kind, _TOKEN_LISTS):
             return Batch.of_strings(["" if is_missing(one) else one for one in texts], None, errors)
-        lists = [() if is_missing(text) else text for text in texts]
-        if all(isinstance(tokens, _TOKEN_LISTS) for tokens in lists):
+        lists = [text for text in texts if type(text) is kind]
+        if len(lists) < len(texts):
+            lists = [() if is_missing(text) else text for text in texts]
+        if all(issubclass(own, _TOKEN_LISTS) for own in set(map(type, lists))):
             counts = np.fromiter(map(len, lists), np.int64, len(lists))
             return Batch.of_strings(list(chain.from_iterable(lists)), counts, errors)
     except (TypeError, UnicodeEncodeError):

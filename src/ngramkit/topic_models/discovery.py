@@ -11,12 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from ngramkit.errors import InputError
+from ngramkit.phrases.clauses import encode_clauses
 from ngramkit.reading.texts import Texts, batches
 from ngramkit.runtime.arrays import F64, I64
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.tables import aligned
-from ngramkit.text.corpus import encode_batches
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.topic_models.fitting import lda, nmf
 from ngramkit.topic_models.terms import term_counts
@@ -94,12 +94,12 @@ def topics(
         ) != ("k", None):
             raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     parts = [*batches(texts)]
-    counts, names = term_counts(encode_batches(parts, tokenizer, False, threads), phrases, threads)
+    counts, names = term_counts(encode_clauses(parts, tokenizer, threads), phrases, threads)
     filled = np.flatnonzero(np.diff(counts.indptr))
     if (most := min(len(filled), len(names))) < max(k or 2, 2):
         raise InputError(
             f"{len(filled):,} texts with {len(names):,} terms are too few for {k or 2} topics; "
-            "give more texts, or ask for fewer topics"
+            "a term must be in some texts and not in nearly all, so give more varied ones"
         )
     weights = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
     matrix = counts if method == "lda" else weights

@@ -15,6 +15,7 @@ from ngramkit.text.corpus import Corpus
 from ngramkit.text.tokenizer import Tokenizer
 
 _MOST_TERMS = 20_000
+_CJK = "\u2e80"  # From here on, one character is a word.
 _ENOUGH_TEXTS = 50  # to tell that a term is in too few or too many of them
 
 
@@ -50,6 +51,8 @@ def _stop_words(tokenizer: Tokenizer) -> set[str]:
 
 def _has_content(term: str, stop_words: set[str]) -> bool:
     return any(
-        word.lower() not in stop_words and any(map(str.isalpha, word)) and len(word.encode()) > 1
+        word.lower() not in stop_words
+        and any(map(str.isalpha, word))
+        and (word[1:] or word >= _CJK)
         for word in term.split(" ")
     )
