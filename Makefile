@@ -7,16 +7,13 @@ KENLM := kenlm-0.3.0
 
 demo: .venv/installed
 	$(BIN)/python examples/python_manual.py build/demo
-	$(BIN)/ngramkit count examples/search-terms.csv -n 1-2 --top 4 --trim --sum Cost --ratio Clicks/Impr. --plot build/demo/cost.png
-	$(BIN)/ngramkit count build/demo/train.txt -n 2-3 --top 5 --trim
+	$(BIN)/ngramkit analyze examples/reviews.csv -o build/demo/report.html
+	$(BIN)/ngramkit lm train examples/reviews.csv -n 3 -o build/demo/reviews.ngk
+	$(BIN)/ngramkit lm complete build/demo/reviews.ngk "the battery"
+	$(BIN)/ngramkit lm generate build/demo/reviews.ngk --seed 1 --top-k 5 --count 3
 	$(BIN)/ngramkit lm train build/demo/train.txt -n 5 -o build/demo/manual.ngk
 	$(BIN)/ngramkit lm perplexity build/demo/manual.ngk build/demo/test.txt
 	$(BIN)/ngramkit lm score build/demo/manual.ngk examples/word-order.txt
-	$(BIN)/ngramkit lm complete build/demo/manual.ngk "the return"
-	$(BIN)/ngramkit lm generate build/demo/manual.ngk "A class" --seed 1 --top-k 5
-	$(BIN)/ngramkit group examples/search-terms.csv --summary
-	$(BIN)/ngramkit phrases build/demo/train.txt --top 5 --sort count
-	echo "Ths modul defins a clas." | $(BIN)/ngramkit spell - --model build/demo/manual.ngk
 
 test: .venv/installed-test
 	$(BIN)/pytest

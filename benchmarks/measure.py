@@ -71,7 +71,8 @@ def at_least(job: str, share: float, least: float | None, peer: str = "") -> Row
 
 
 def within(job: str, value: float, limit: float, unit: str, peer: str = "") -> Row:
-    return Row(job, f"{value:.3g} {unit}", peer, "", f"at most {limit:.3g} {unit}", value <= limit)
+    ours, most = (f"{one:,.0f}" if one >= 100 else f"{one:.3g}" for one in (value, limit))
+    return Row(job, f"{ours} {unit}", peer, "", f"at most {most} {unit}", value <= limit)
 
 
 # A child's peak memory starts from its parent's, so a small process stands between.

@@ -10,8 +10,9 @@ from jobs import JOBS as ENGINE_JOBS
 from jobs import Bench
 from model_jobs import JOBS as MODEL_JOBS
 from phrase_jobs import JOBS as PHRASE_JOBS
+from report_jobs import JOBS as REPORT_JOBS
 
-JOBS = ENGINE_JOBS | MODEL_JOBS | FEATURE_JOBS | PHRASE_JOBS
+JOBS = ENGINE_JOBS | MODEL_JOBS | FEATURE_JOBS | PHRASE_JOBS | REPORT_JOBS
 CORPORA = [*SOURCES, *OTHER_LANGUAGES]
 
 

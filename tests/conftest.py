@@ -58,6 +58,15 @@ def build_binary(lmplz):
     return build
 
 
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or _lacking("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-quic"])
+
+
 @pytest.fixture(scope="session")
 def dictionary():
     from corpora import prepare

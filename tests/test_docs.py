@@ -28,6 +28,7 @@ def test_the_examples_in_the_docs(page, tmp_path, monkeypatch):
         "matching.grouping",
         "matching.pairing",
         "phrases.model",
+        "report.analysis",
         "sklearn.vectorizers",
         "spelling.speller",
         "text.tokenizer",

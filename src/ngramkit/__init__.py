@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from ngramkit.phrases.model import Phrases
     from ngramkit.reading.documents import Documents, read
     from ngramkit.reading.fetching import fetch
+    from ngramkit.report.analysis import analyze
+    from ngramkit.report.findings import Report
     from ngramkit.spelling.speller import Speller
     from ngramkit.text.tokenizer import Tokenizer
     from ngramkit.topic_models.discovery import topics
@@ -39,8 +41,10 @@ __all__ = [
     "LanguageModel",
     "NgramCounts",
     "Phrases",
+    "Report",
     "Speller",
     "Tokenizer",
+    "analyze",
     "compare",
     "count",
     "evaluate",
@@ -64,8 +68,10 @@ _MODULE_OF = {
     "LanguageModel": "lm.model",
     "NgramCounts": "counting.counts",
     "Phrases": "phrases.model",
+    "Report": "report.findings",
     "Speller": "spelling.speller",
     "Tokenizer": "text.tokenizer",
+    "analyze": "report.analysis",
     "compare": "lm.comparison",
     "count": "counting.count",
     "evaluate": "classify.evaluation",

@@ -18,7 +18,7 @@ from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, thread_count
 from ngramkit.text.tokenizer import Tokenizer
 
-_FOLDS, _LONGEST_COMPARED, _CLASSES_NAMED = 5, 3, 3
+FOLDS, _LONGEST_COMPARED, _CLASSES_NAMED = 5, 3, 3
 _SMALL = 1 << 23  # bytes of text, up to which each thread takes a fold of its own
 
 
@@ -65,10 +65,20 @@ def evaluate(
     return Assessment.of(plan.data, plan.tested, plan.description, [*trials])
 
 
+def best_of(
+    candidates: list[Classifier], data: Labelled, seed: int, threads: int | None
+) -> Assessment:
+    """Cross-validate them all, and assess the most accurate in full; of equals, the first."""
+    plan = _split(data, None, None, seed)
+    truth = data.labels[data.classes[np.nonzero(plan.tested)[1]]]
+    trials = sorted(_trials(candidates, plan, threads), key=lambda t: (t.predicted != truth).sum())
+    return Assessment.of(data, plan.tested, plan.description, trials)
+
+
 def _split(data: Labelled, folds: int | None, share: float | None, seed: int) -> _Plan:
     sizes = np.bincount(data.classes)
     if share is None:
-        folds = _FOLDS if folds is None else folds
+        folds = FOLDS if folds is None else folds
         if not isinstance(folds, Integral) or folds < 2:
             raise InputError(f"folds must be a whole number of at least 2, not {folds!r}")
         remedy = (

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from ngramkit import __version__
+from ngramkit.cli.analyzing import analyze
 from ngramkit.cli.classifying import classify
 from ngramkit.cli.counting import count, tokenize
 from ngramkit.cli.describing import keywords, sentiment
@@ -27,6 +28,7 @@ _MISTAKE, _SIGNALLED, _BROKEN_PIPE = 2, 128, 141
 
 @click.group(
     commands=[
+        analyze,
         classify,
         count,
         group,
@@ -47,6 +49,7 @@ def cli() -> None:
     """Count n-grams, model and classify text, find its phrases and topics, spell and match it.
 
     \b
+      ngramkit analyze reviews.csv
       ngramkit count reviews.csv -n 1-3 --by label --plot top.png
       ngramkit classify evaluate reviews.csv
       ngramkit lm train corpus.txt -n 5 -o model.ngk

@@ -16,13 +16,13 @@ from ngramkit.errors import InputError
 from ngramkit.reading.documents import Documents
 from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import U32, Flags
-from ngramkit.text.corpus import encode
+from ngramkit.text.corpus import Corpus, encode
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import Vocabulary
 
 
 def count(
-    texts: Texts,
+    texts: Texts | Corpus,
     n: Orders = 1,
     *,
     by: Iterable[Any] | bool | None = None,
@@ -48,9 +48,9 @@ def count(
         raise TypeError("by takes a label for each text, not a column's name: pass the column")
     if by is True and not isinstance(texts, Documents):
         raise TypeError("by=True is for what read returns: pass a label for each text")
-    corpus = encode(texts, tokenizer, threads=threads)
+    corpus = texts if isinstance(texts, Corpus) else encode(texts, tokenizer, threads=threads)
     size, vocabulary, tokenizer = len(corpus.text_ends), corpus.vocabulary, corpus.tokenizer
-    labels, text_labels = _labels(texts, by, size)
+    labels, text_labels = labels_for(texts, by, size, "by")
     summed, values = values_to_sum({} if sums is None else sums, size)
     tallier = None
     if labels is not None or documents or summed:
@@ -69,8 +69,8 @@ def count(
     return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
 
 
-def _labels(
-    texts: Texts, by: Iterable[Any] | bool | None, size: int
+def labels_for(
+    texts: Texts | Corpus, by: Iterable[Any] | bool | None, size: int, argument: str
 ) -> tuple[list[Label] | None, U32]:
     if by is None or by is False:
         return None, np.zeros(size, np.uint32)
@@ -81,7 +81,8 @@ def _labels(
     labels, numbers = number_labels(by)
     if len(numbers) != size:
         raise InputError(
-            f"by has {len(numbers):,} labels for {size:,} texts; pass one label for each text"
+            f"{argument} has {len(numbers):,} labels for {size:,} texts; "
+            "pass one label for each text"
         )
     return labels, numbers
 

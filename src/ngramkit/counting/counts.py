@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -18,7 +18,7 @@ from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
 from ngramkit.reading.texts import Text
-from ngramkit.runtime.arrays import I64
+from ngramkit.runtime.arrays import I64, Flags
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.saveable import Saveable
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 Ngram = tuple[str, ...]
+Slots = Mapping[int, Flags]  # For the engine: by order, which slots of the index may be listed
 
 
 def level_widths(wanted: range) -> list[int]:
@@ -103,6 +104,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         sort: str | None = None,
         ratios: Iterable[str] = (),
         min_count: int = 1,
+        among: Slots | None = None,
     ) -> "pl.DataFrame":
         """The `k` most frequent n-grams (all, for None) of each label, of all orders or of `n`.
 
@@ -112,7 +114,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         """
         columns = measures(self._has_documents, self._sums, ratios)
         sort = sort_column(sort, columns)
-        return self._ranked(k, sort, min_count, dict.fromkeys(self._chosen(n), columns))
+        return self._ranked(k, sort, min_count, dict.fromkeys(self._chosen(n), columns), among)
 
     def distinctive(
         self,
@@ -122,6 +124,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         prior: float = 1.0,
         ratios: Iterable[str] = (),
         min_count: int = 1,
+        among: Slots | None = None,
     ) -> "pl.DataFrame":
         """The `k` n-grams that most set each label apart from the others.
 
@@ -137,7 +140,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         for order in self._chosen(n):
             odds = LogOdds(self._tallies[order], self._totals[order], labels, prior)
             columns[order] = shared | {"log_odds": odds.log_odds, "z": odds.z}
-        return self._ranked(k, "z", min_count, columns)
+        return self._ranked(k, "z", min_count, columns, among)
 
     @classmethod
     def merge(cls, parts: Iterable["NgramCounts"]) -> "NgramCounts":
@@ -165,6 +168,14 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
     def __radd__(self, other: int) -> Self:
         """For `sum`, which starts from 0."""
         return self if other == 0 else NotImplemented
+
+    def pooled(self) -> "NgramCounts":
+        """The counts over all labels, without documents and sums."""
+        return replace(self, labels=None, _tallies={}, _sums={})
+
+    @property
+    def index(self) -> NgramIndex:
+        return self._index
 
     def tables(self) -> tuple[NgramIndex, dict[int, I64], Vocabulary]:
         """For the engine: the index, each order's counts by slot, and the words."""
@@ -194,6 +205,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         sort: str,
         min_count: int,
         columns: Mapping[int, Mapping[str, Measure]],
+        among: Slots | None,
     ) -> "pl.DataFrame":
         from ngramkit.counting.ranking import Ranking
 
@@ -201,14 +213,15 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
             raise InputError(f"k must be a whole number of 0 or more, or None for all, not {k!r}")
         k = None if k is None or k >= MAX_SLOTS else k
         ranking = Ranking(k, sort, max(min_count, 1), self.labels, above_zero=sort == "z")
-        found = {n: ranking.candidates(self._rows(n), own) for n, own in columns.items()}
+        found = {n: ranking.candidates(self._rows(n, among), own) for n, own in columns.items()}
         return ranking.frame(found, self._index, self._vocabulary, self.tokenizer.joiner)
 
-    def _rows(self, n: int) -> Iterator[Tallies]:
+    def _rows(self, n: int, among: Slots | None) -> Iterator[Tallies]:
         """In parts, of which there is at least one."""
         totals, tallies = self._totals[n], self._tallies.get(n)
         for part in slices(len(totals if tallies is None else tallies.slots)) or [slice(0, 0)]:
-            yield Tallies.of_totals(totals, part) if tallies is None else tallies.take(part)
+            rows = Tallies.of_totals(totals, part) if tallies is None else tallies.take(part)
+            yield rows if among is None else rows.take(np.flatnonzero(among[n].take(rows.slots)))
 
     def _span(self) -> Orders:
         return self.orders[0] if len(self.orders) == 1 else (self.orders[0], self.orders[-1])

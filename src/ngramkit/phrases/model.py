@@ -15,6 +15,7 @@ from ngramkit.phrases.phrasebook import Phrasebook
 from ngramkit.reading.texts import Texts, batches, word_list
 from ngramkit.storage.archive import Archive
 from ngramkit.text.corpus import Corpus
+from ngramkit.text.languages import stop_list
 from ngramkit.text.spelling_out import as_lines, as_lists
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 
@@ -157,16 +158,7 @@ class Phrases(SaveableEstimator):
         return encode_clauses(batches(texts), self.tokenizer, self.threads)
 
     def _connectors(self, tokenizer: Tokenizer) -> set[str]:
-        """In each form that the tokenizer may have given them."""
         if self.connector_words is None:
-            listed = (
-                tokenizer.stop_list
-                or Tokenizer(language=tokenizer.language, stop_words=True).stop_list
-            )
-            words = {form for word in listed for form in (word, word.capitalize())}
-        else:
-            words = set(word_list(self.connector_words, "connector_words"))
-        if tokenizer.split != "words":
-            return words
-        forms = map(tokenizer, words) if tokenizer.cleans else ([tokenizer.spell(w)] for w in words)
-        return words | {own[0] for own in forms if len(own) == 1}
+            return tokenizer.forms_of(tokenizer.stop_list or stop_list(tokenizer.language or "en"))
+        given = set(word_list(self.connector_words, "connector_words"))
+        return given | tokenizer.forms_of(given) if tokenizer.lowercase else given

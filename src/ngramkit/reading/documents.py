@@ -181,10 +181,18 @@ class Documents:
     @property
     def summary(self) -> str:
         """One line: how much was read, what was chosen, and what was left out."""
-        choices = list(dict.fromkeys(choice for part in self._parts for choice in part.choices))
-        if len(choices) > _CHOICES_NAMED:
-            choices[_CHOICES_NAMED:] = ["…"]
-        return printable(self._findings.summary(self._name, choices, self._labels_from))
+        return printable(self._findings.summary(self._name, self._choices, self._labels_from))
+
+    @property
+    def choices(self) -> list[str]:
+        """What was decided in reading, in words."""
+        labels = [f"labels from {self._labels_from}"] * self.has_labels
+        return [*self._choices, *labels, *(f"read as {one}" for one in self._findings.encodings)]
+
+    @property
+    def inputs(self) -> list[str]:
+        """The files and folders that were named."""
+        return [path for path in map(os.fspath, filter(_is_path, self._inputs)) if path != STDIN]
 
     @property
     def paths(self) -> list[str]:
@@ -217,6 +225,11 @@ class Documents:
     def column_names(self) -> list[str]:
         """Those of the first table, as `numbers` calls them."""
         return [*takewhile(bool, (self.column_name(number) or "" for number in count(1)))]
+
+    @property
+    def _choices(self) -> list[str]:
+        choices = list(dict.fromkeys(choice for part in self._parts for choice in part.choices))
+        return choices[:_CHOICES_NAMED] + ["…"] * (len(choices) > _CHOICES_NAMED)
 
     @property
     def _labels_from(self) -> str | None:

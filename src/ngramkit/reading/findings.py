@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ngramkit.runtime.arrays import U32
 
 _LABELS_NAMED = 6
+_NOUN = r"\b(row|line|document|file|table|header|record|text|word|label|duplicate)\b"
 
 
 class LabelBook:
@@ -80,5 +81,5 @@ class Findings:
 
 def plural(count: int, thing: str) -> str:
     """`2 rows without text`"""
-    many = re.sub(r"\b(row|line|document|file|table|header|record)\b", r"\1s", thing, count=1)
+    many = re.sub(_NOUN, r"\1s", thing, count=1)
     return f"{count:,} {thing if count == 1 else many}"

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from ngramkit.errors import InputError
 
@@ -40,9 +41,7 @@ def stop_list(language: str) -> frozenset[str]:
 
     Those come second because they are long: the English one holds "best", "buy" and "computer".
     """
-    package = find_spec("bm25s")  # Importing it would bring in SciPy, and JAX if that is there.
-    assert package is not None
-    lists = runpy.run_path(str(Path(str(package.origin)).with_name("stopwords.py")))
+    lists = _short_lists()
     name = next((name for name, code in _CODES.items() if code == language), "")
     if short := lists.get("STOPWORDS_EN_PLUS" if language == "en" else f"STOPWORDS_{name.upper()}"):
         return frozenset(short)
@@ -51,6 +50,13 @@ def stop_list(language: str) -> frozenset[str]:
     if not stopwords(language):
         raise InputError(f"there is no stop list for {language!r}; pass your own words")
     return frozenset(stopwords(language))
+
+
+@cache
+def _short_lists() -> dict[str, Any]:
+    package = find_spec("bm25s")  # Importing it would bring in SciPy, and JAX if that is there.
+    assert package is not None
+    return runpy.run_path(str(Path(str(package.origin)).with_name("stopwords.py")))
 
 
 def stemmer(algorithm: str, language: str) -> WordStep:

@@ -1,6 +1,6 @@
 """The tokenizer: text to tokens."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -90,6 +90,15 @@ class Tokenizer(Settings):
         if self._replacer and all(map(is_token, tokens := ngram.split(self.joiner))):
             return tokens
         return self(ngram.replace(self.joiner, "\n") if self.unit == "sentences" else ngram)
+
+    def forms_of(self, words: Iterable[str]) -> set[str]:
+        """The words, and the tokens that they become, also at the start of a sentence."""
+        written = {form for word in words for form in (word, word.capitalize())}
+        if self.split != "words" or not self.cleans:
+            return {*map(self.spell, written)}
+        forms = self.token_lists(Batch.of_strings([*written]))
+        assert forms.token_counts is not None
+        return {*map(self.spell, written), *forms.only(forms.token_counts == 1).strings()}
 
     def trimmed(self, tokens: list[str]) -> tuple[Flags, Flags]:
         """Which tokens no n-gram may begin or end with, and which it may not hold at all."""

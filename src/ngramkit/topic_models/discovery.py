@@ -12,11 +12,13 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from ngramkit.errors import InputError
 from ngramkit.phrases.clauses import encode_clauses
+from ngramkit.phrases.model import Phrases
 from ngramkit.reading.texts import Texts, batches
 from ngramkit.runtime.arrays import F64, I64
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.tables import aligned
+from ngramkit.text.corpus import Corpus
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.topic_models.fitting import lda, nmf
 from ngramkit.topic_models.terms import term_counts
@@ -82,19 +84,29 @@ def topics(
     """
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
-    for name, value, least in (
-        ("k", k, 1),
-        ("terms", terms, 1),
-        ("typical", typical, 0),
-        ("seed", seed, 0),
-    ):
-        if not (isinstance(value, Integral) and least <= int(value) < 1 << 32) and (
-            name,
-            value,
-        ) != ("k", None):
+    checked = {"terms": (terms, 1), "typical": (typical, 0), "seed": (seed, 0)}
+    for name, (value, least) in (checked | ({} if k is None else {"k": (k, 1)})).items():
+        if not (isinstance(value, Integral) and least <= int(value) < 1 << 32):
             raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
     parts = [*batches(texts)]
-    counts, names = term_counts(encode_clauses(parts, tokenizer, threads), phrases, threads)
+    corpus = encode_clauses(parts, tokenizer, threads)
+    corpus = Phrases(delimiter=" ", threads=threads).fit_corpus(corpus) if phrases else corpus
+    shown = [text.strip() for own in parts for text in own.as_texts().strings()]
+    written = pl.Series(shown, dtype=pl.String)
+    return find_topics(corpus, written, k, method, terms, typical, seed, threads)
+
+
+def find_topics(
+    corpus: Corpus,
+    texts: pl.Series,
+    k: int | None,
+    method: str,
+    terms: int,
+    typical: int,
+    seed: int,
+    threads: int | None,
+) -> Topics:
+    counts, names = term_counts(corpus, threads)
     filled = np.flatnonzero(np.diff(counts.indptr))
     if (most := min(len(filled), len(names))) < max(k or 2, 2):
         raise InputError(
@@ -108,8 +120,8 @@ def topics(
         (counts > 0).astype(np.int32).tocsc(),
     )
 
-    def fit(number: int, texts: int = _MOST_COMPARED) -> _Fit:
-        rows = np.sort(drawn[:texts])
+    def fit(number: int, size: int = _MOST_COMPARED) -> _Fit:
+        rows = np.sort(drawn[:size])
         model = nmf(number, weights[rows], int(seed))
         model = lda(model, counts[rows], int(seed)) if method == "lda" else model
         return _rated(model, held, max(terms, _COHERENT_TERMS))
@@ -126,11 +138,8 @@ def topics(
         inferred = np.concatenate([*map_ordered(best.model.transform, parts_of, threads)])
     amounts = np.zeros((matrix.shape[0], len(best.coherences)))
     amounts[filled] = inferred
-    shown = pl.Series(
-        [text.strip() for own in parts for text in own.as_texts().strings()], dtype=pl.String
-    )
     listed = [[names[term] for term in own[:terms]] for own in best.best_terms]
-    return _described(amounts, shown, listed, best.coherences, typical, coherences)
+    return _described(amounts, texts, listed, best.coherences, typical, coherences)
 
 
 def _rated(model: Any, held: Any, terms: int) -> _Fit:

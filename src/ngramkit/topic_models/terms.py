@@ -10,8 +10,8 @@ from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.learning import learn
 from ngramkit.features.matrices import sparse_matrix
 from ngramkit.features.rows import counted, only_columns
-from ngramkit.phrases.model import Phrases
 from ngramkit.text.corpus import Corpus
+from ngramkit.text.languages import stop_list
 from ngramkit.text.tokenizer import Tokenizer
 
 _MOST_TERMS = 20_000
@@ -19,10 +19,8 @@ _CJK = "\u2e80"  # From here on, one character is a word.
 _ENOUGH_TEXTS = 50  # to tell that a term is in too few or too many of them
 
 
-def term_counts(corpus: Corpus, phrases: bool, threads: int | None) -> tuple[Any, list[str]]:
-    """The counts, and the terms. The corpus is used up."""
-    if phrases:
-        corpus = Phrases(delimiter=" ", threads=threads).fit_corpus(corpus)
+def term_counts(corpus: Corpus, threads: int | None) -> tuple[Any, list[str]]:
+    """The counts, and the terms."""
     tokenizer = corpus.tokenizer
     (columns, census), parts = learn(Analyzer.of(tokenizer, range(1, 2)), counted, corpus, threads)
     documents, names, stop_words = census.documents, columns.names(), _stop_words(tokenizer)
@@ -37,16 +35,9 @@ def term_counts(corpus: Corpus, phrases: bool, threads: int | None) -> tuple[Any
 
 
 def _stop_words(tokenizer: Tokenizer) -> set[str]:
-    listed = {
-        *tokenizer.stop_list,
-        *Tokenizer(language=tokenizer.language, stop_words=True).stop_list,
-    }
+    listed = {*tokenizer.stop_list, *stop_list(tokenizer.language or "en")}
     listed |= {*ENGLISH_STOP_WORDS, "said", "says"} if tokenizer.language is None else set()
-    return (
-        listed | {token for word in listed for token in tokenizer(word)}
-        if tokenizer.stem
-        else listed
-    )
+    return tokenizer.forms_of(listed)
 
 
 def _has_content(term: str, stop_words: set[str]) -> bool:

@@ -1,0 +1,1 @@
+"""One page on a set of texts, composed from the other features."""

@@ -1,0 +1,180 @@
+import random
+from collections import Counter
+
+import polars as pl
+import pytest
+
+import ngramkit as nk
+from ngramkit.report import prediction
+
+
+def test_what_was_read(saved):
+    rows = "good day,a\n\ngood day,a\ngood day,b\n?!,b\nbad day for us,b\nfine,\n"
+    read = nk.analyze(saved(f"Export\ntext,label\n{rows}", "secret/in.csv")).overview
+    assert (read.name, read.texts, read.words, read.different_words) == ("in.csv", 6, 11, 6)
+    assert read.left_out == {"title row": 1, "empty row": 1}
+    assert (read.duplicates, read.conflicts, read.without_words) == (2, 1, 1)
+    assert read.labels.select("label", "texts").rows() == [("b", 3), ("a", 2), ("(no label)", 1)]
+    assert read.lengths["texts"].to_list() == [1, 1, 3, 0, 1]
+
+
+def test_the_lists_are_those_of_count(report, reviews):
+    counts, sayings = nk.count(reviews, (1, 3), by=reviews.labels), report.sayings
+    for label in "positive", "neutral":
+        for n in 1, 3:
+            for ours, rank in (
+                (sayings.frequent, counts.top),
+                (sayings.distinctive, counts.distinctive),
+            ):
+                expected = rank(sayings.depth, n).filter(label=label)
+                own = ours.filter(label=label, n=n).head(sayings.depth)
+                assert own.select(expected.columns).rows() == expected.rows()
+    words = Counter(word for text in reviews for word in nk.Tokenizer()(text))
+    for ngram, here, elsewhere in sayings.distinctive.filter(n=1)[
+        "ngram", "count", "elsewhere"
+    ].rows():
+        assert here + elsewhere == words[ngram]
+
+
+@pytest.mark.parametrize(
+    ("text", "hidden", "shown"),
+    [
+        (
+            "It is not up to the bank of England, and it didn't go down",
+            {"the", "it is", "the bank", "bank of"},
+            {"not", "up", "down", "didn't", "is not", "up to the", "bank of england"},
+        ),
+        ("Das ist nicht der Preis, und die Ware ist gut", {"das", "der preis"}, {"nicht", "ware"}),
+    ],
+)
+def test_stop_words_are_filler_but_negations_and_directions_never(text, hidden, shown):
+    filler = dict(nk.analyze([text]).sayings.frequent["ngram", "filler"].rows())
+    assert all(filler[ngram] for ngram in hidden)
+    assert not any(filler[ngram] for ngram in shown)
+
+
+@pytest.mark.parametrize(
+    "tokenizer",
+    [
+        nk.Tokenizer(),
+        nk.Tokenizer(stem=True, stop_words="en", punctuation=True),
+        nk.Tokenizer.pretokenized(),
+        nk.Tokenizer(split=str.split),
+    ],
+    ids=repr,
+)
+def test_each_example_is_real_and_marks_its_ngram(tokenizer, reviews):
+    texts = [*list(reviews)[:40], "Ça, c’est 😀 TRÈS bien. 这个很好", "x " * 200 + "far end"]
+    labels = reviews.labels[:40] + ["odd"] * 2
+    examples = nk.analyze(texts, labels, tokenizer=tokenizer).examples
+    assert len(examples) > 1000
+    for (label, ngram), own in examples.items():
+        assert own, ngram
+        for before, match, after in own:
+            whole = f"{before}{match}{after}".strip("…")
+            assert any(
+                whole in t and label in (None, g) for t, g in zip(texts, labels, strict=True)
+            )
+            assert " ".join(tokenizer(match)) == ngram
+
+
+def test_accuracy_is_that_of_evaluate_on_the_same_folds(report, reviews):
+    found = report.prediction
+    assert found.accuracy.shape[0] == 9
+    assert found.best.accuracy == found.accuracy["accuracy"].max() > 0.7
+    assert found.best.baseline == pytest.approx(60 / 144)
+    assert found.beats_baseline
+    assert "great" in found.deciding.filter(label="positive")["ngram"]
+    texts = [*reviews]
+    for text, label, predicted, _, index, row in found.mistakes.rows():
+        assert (text, label, row) == (texts[index], reviews.labels[index], index + 3)
+        assert predicted != label
+
+
+def test_copies_do_not_make_random_labels_look_predictable():
+    chance = random.Random(0)
+    texts = [" ".join(f"w{chance.randrange(300)}" for _ in range(8)) for _ in range(200)]
+    labels = [chance.choice("ab") for _ in texts]
+    report = nk.analyze(texts * 5, labels * 5)
+    assert len(report.prediction.best.predictions) == 200
+    assert not report.prediction.beats_baseline
+    assert "do not clearly predict" in report.to_html()
+
+
+def test_neither_the_order_of_rows_nor_threads_matter(report, reviews):
+    other = nk.analyze([*reviews][::-1], reviews.labels[::-1], threads=1)
+    assert other.prediction.accuracy.equals(report.prediction.accuracy)
+    assert other.sayings.distinctive.equals(report.sayings.distinctive)
+    assert other.topics.table["terms"].equals(report.topics.table["terms"])
+
+
+def test_phrases_topics_and_perplexity(report):
+    assert report.phrases.table.row(0)[:3] == ("customer service", 2, 9)
+    assert report.topics.table["share"].sum() == pytest.approx(1, abs=0.05)
+    assert report.perplexity.by_order["order"].to_list() == [1, 2, 3, 4]
+    assert report.perplexity.by_order["perplexity"][1] < report.perplexity.by_order["perplexity"][0]
+
+
+def test_without_labels_there_is_tone(reviews):
+    report = nk.analyze(text for text in reviews)
+    assert report.prediction is report.sayings.distinctive is None
+    assert report.tone.shares["texts"].sum() == 144
+    assert report.topics is not None
+    assert "English" in nk.analyze(["Это очень хороший велосипед", "Он не едет"]).skipped["tone"]
+
+
+def test_five_rows_say_what_is_skipped():
+    frame = pl.DataFrame({"text": ["good", "so good", "bad", "sad", "ok"], "label": [*"aabbc"]})
+    report = nk.analyze(frame)
+    assert {*report.skipped} == {"prediction", "perplexity", "phrases", "topics"}
+    assert report.to_html().count("Skipped: ") == 4
+
+
+def test_many_labels_and_long_texts_are_sampled_and_say_so(monkeypatch, manual):
+    monkeypatch.setattr(prediction, "_MOST_WORDS", 15_000)
+    texts = manual[0][:3000]
+    report = nk.analyze([*texts, " ".join(texts)], [f"L{n % 70}" for n in range(3001)])
+    assert report.overview.labels["label"][-1] == "(other labels)"
+    assert report.overview.labels["texts"].sum() == 3001
+    assert "Sampled" in report.prediction.note
+    assert "of the labels" in report.prediction.note
+    assert len(report.to_html().encode()) < 3_000_000
+
+
+def test_a_users_splitter_sees_each_sentence_once(reviews):
+    seen = Counter()
+
+    def split(sentence):
+        seen[sentence] += 1
+        return sentence.split()
+
+    nk.analyze(reviews, tokenizer=nk.Tokenizer(split=split))
+    assert seen["Great bike at a great price, highly recommend."] == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "word", "figures"),
+    [
+        ("search-terms.csv", "new", {"Clicks": 3, "Impr.": 100, "Click rate": 0.03}),
+        ("search-terms-de.csv", "schuhe", {"Klicks": 1202, "Kosten": 1031.75}),
+        ("keyword-stats.csv", "bicicletas", {"Avg. monthly searches": 5500}),
+    ],
+)
+def test_exports_get_their_figures(name, word, figures, data):
+    table = nk.analyze(data / "exports" / name).search_terms.table
+    assert table.filter(ngram=word).select(*figures).to_dicts() == [figures]
+
+
+def test_unreadable_figures_cost_only_their_part_and_name_no_folder(saved):
+    report = nk.analyze(saved("Search term,Clicks\nred shoes,2\nred hat,lots\n", "secret/in.csv"))
+    assert "row 3" in report.skipped["search_terms"]
+    assert "secret" not in report.to_html()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(([],), "no words"), ((["?", None],), "no words"), ((["a"], [1, 2]), "2 labels for 1 texts")],
+)
+def test_mistakes(arguments, message):
+    with pytest.raises(nk.InputError, match=message):
+        nk.analyze(*arguments)
