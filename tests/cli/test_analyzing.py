@@ -11,8 +11,8 @@ def table(saved, tmp_path, monkeypatch):
 
 def test_it_prints_a_summary_and_writes_a_page(ngramkit):
     printed = ngramkit("analyze in.csv --sum likes").out
-    assert "in.csv: 3 texts, 6 words, 2 labels\nTypical of up: rose, sales" in printed
-    assert "Most Likes: profit (6), rose (5)" in printed
+    assert "in.csv: 3 texts, 6 words, 2 labels\nTypical of “up”: rose, sales" in printed
+    assert "Top words by Likes: profit (6), rose (5)" in printed
     assert printed.endswith("report.html\n")
     assert Path("report.html").read_text("utf-8").startswith("<!doctype html>")
 

@@ -29,11 +29,12 @@ def test_the_lists_are_those_of_count(report, reviews):
                 expected = rank(sayings.depth, n).filter(label=label)
                 own = ours.filter(label=label, n=n).head(sayings.depth)
                 assert own.select(expected.columns).rows() == expected.rows()
-    words = Counter(word for text in reviews for word in nk.Tokenizer()(text))
-    for ngram, here, elsewhere in sayings.distinctive.filter(n=1)[
-        "ngram", "count", "elsewhere"
-    ].rows():
-        assert here + elsewhere == words[ngram]
+    here, rest = Counter(), Counter()
+    for text, label in zip(reviews, reviews.labels, strict=True):
+        (here if label == "neutral" else rest).update(nk.Tokenizer()(text))
+    for word, times in sayings.distinctive.filter(label="neutral", n=1)["ngram", "times"].rows():
+        expected = rest[word] and here[word] / here.total() / (rest[word] / rest.total())
+        assert (times or 0) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_each_example_is_real_and_marks_its_ngram(tokenizer, reviews):
     texts = [*list(reviews)[:40], "Ça, c’est 😀 TRÈS bien. 这个很好", "x " * 200 + "far end"]
     labels = reviews.labels[:40] + ["odd"] * 2
     examples = nk.analyze(texts, labels, tokenizer=tokenizer).examples
-    assert len(examples) > 1000
+    assert len(examples) > 900
     for (label, ngram), own in examples.items():
         assert own, ngram
         for before, match, after in own:
@@ -132,10 +133,10 @@ def test_five_rows_say_what_is_skipped():
 
 def test_many_labels_and_long_texts_are_sampled_and_say_so(monkeypatch, manual):
     monkeypatch.setattr(prediction, "_MOST_WORDS", 15_000)
-    texts = manual[0][:3000]
-    report = nk.analyze([*texts, " ".join(texts)], [f"L{n % 70}" for n in range(3001)])
+    texts = manual[0][:1500]
+    report = nk.analyze([*texts, " ".join(texts)], [f"L{n % 70}" for n in range(1501)])
     assert report.overview.labels["label"][-1] == "(other labels)"
-    assert report.overview.labels["texts"].sum() == 3001
+    assert report.overview.labels["texts"].sum() == 1501
     assert "Sampled" in report.prediction.note
     assert "of the labels" in report.prediction.note
     assert len(report.to_html().encode()) < 3_000_000

@@ -77,7 +77,7 @@ def test_examples_by_keyboard(opened, report):
 
 def test_search_terms_sort_and_download(opened, export_report):
     page, words = opened(export_report.to_html()), export_report.search_terms.table.filter(n=1)
-    assert ngrams(page, "#terms")[0] == "shoes"
+    assert ngrams(page, "#terms")[:2] == ["running", "shoes"]
     page.click("#terms .sort >> text=Click rate")
     rows = downloaded(page, "#terms")
     assert [float(row["Click rate"]) for row in rows] == sorted(words["Click rate"], reverse=True)

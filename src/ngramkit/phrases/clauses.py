@@ -18,9 +18,12 @@ def encode_clauses(
     parts: Iterable[Batch], tokenizer: Tokenizer | None, threads: int | None
 ) -> Corpus:
     """The usual tokens, with each clause as a sentence."""
-    own = tokenizer_or(Tokenizer(), tokenizer)
-    drops_marks = own.split == "words" and own.unit == "words" and not own.punctuation
-    return encode_batches(map(_broken, parts) if drops_marks else parts, tokenizer, False, threads)
+    parts = map(_broken, parts) if drops_marks(tokenizer_or(Tokenizer(), tokenizer)) else parts
+    return encode_batches(parts, tokenizer, False, threads)
+
+
+def drops_marks(tokenizer: Tokenizer) -> bool:
+    return tokenizer.split == "words" and tokenizer.unit == "words" and not tokenizer.punctuation
 
 
 def _broken(batch: Batch) -> Batch:

@@ -21,6 +21,7 @@ from ngramkit.text.vocabulary import STOP, Words
 Key = tuple[str | None, str]  # a label, or None for any; and an n-gram
 
 _CONTEXT_BYTES = 220  # on either side
+_AS_IN_TOKENS = str.maketrans("İ’", "I'")  # and of the same length in lower case
 _FARTHEST = 200  # characters from one token to the next
 
 
@@ -123,8 +124,8 @@ def _scanned_spans(text: str, tokenizer: Tokenizer) -> tuple[U32, U32] | None:
 
 def _searched_spans(text: str, tokens: list[str]) -> tuple[U32, U32]:
     """A splitter gives no places, so each token is looked for behind the last."""
-    lowered, spans, end = text.replace("İ", "I").lower(), [], 0
-    for token in (token.lower().lstrip("▁") for token in tokens):
+    lowered, spans, end = text.translate(_AS_IN_TOKENS).lower(), [], 0
+    for token in (token.translate(_AS_IN_TOKENS).lower().lstrip("▁") for token in tokens):
         start = lowered.find(token, end, end + len(token) + _FARTHEST)
         start, end = (end, end) if start < 0 else (start, start + len(token))
         spans.append((start, end))

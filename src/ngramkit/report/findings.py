@@ -53,8 +53,9 @@ class Report:
         else:
             telling = distinctive.filter(filler=False, n=1)
             for label in self.overview.labels["label"][:_GROUPS_NAMED]:
-                if ngrams := telling.filter(label=label)["ngram"].to_list():
-                    yield f"Typical of {clipped(label, 30)}", _listed(ngrams)
+                if len(own := telling.filter(label=label)):
+                    line = _listed(own["ngram"].to_list()) + " (may be chance)" * (own["z"][0] < 2)
+                    yield f"Typical of “{clipped(label, 30)}”", line
         if prediction := self.prediction:
             best, verdict = prediction.best, "" if prediction.beats_baseline else "no clear gain: "
             score = f"{best.accuracy:.1%} right with n = {prediction.n}"
@@ -68,7 +69,10 @@ class Report:
         if terms := self.search_terms:
             name, words = terms.sums[0], terms.table.filter(n=1).head(4)
             top = zip(words["ngram"], words[name], strict=True)
-            yield f"Most {name}", ", ".join(f"{clipped(a, 30)} ({figure(b)})" for a, b in top)
+            yield (
+                f"Top words by {clipped(name, 30)}",
+                ", ".join(f"{clipped(a, 30)} ({figure(b)})" for a, b in top),
+            )
 
     def __repr__(self) -> str:
         read = self.overview

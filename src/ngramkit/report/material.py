@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ngramkit.classify.splits import text_hashes
 from ngramkit.counting.count import labels_for
+from ngramkit.counting.grouping import tally
 from ngramkit.counting.labels import number_labels
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
@@ -21,7 +23,7 @@ from ngramkit.runtime.arrays import I64, U32, Flags
 from ngramkit.runtime.threads import TASK_SIZE
 from ngramkit.text.corpus import Corpus, encode_batches
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
-from ngramkit.text.vocabulary import STOP
+from ngramkit.text.vocabulary import RESERVED, STOP
 
 NO_LABEL, OTHER_LABELS = "(no label)", "(other labels)"
 
@@ -129,14 +131,22 @@ class Material:
         texts = zip(map(self.text, sample.rows.tolist()), kept.tolist(), strict=True)
         return [text if share >= 1 else text[: int(share * len(text))] for text, share in texts]
 
+    def corpus_of(self, sample: Sample) -> Corpus:
+        """With a vocabulary of its own."""
+        parts = (self.tokens(row) for row in sample.rows.tolist())
+        cut = [own[: own.nonzero()[0][: sample.most_words][-1] + 2] for own in parts]
+        tokens, ends = np.concatenate(cut), np.cumsum([*map(len, cut)])
+        tokens[ends - 1] = STOP
+        used = tally(tokens, len(self.corpus.vocabulary)).nonzero()[0].astype(np.uint32)
+        vocabulary, new_ids = self.corpus.vocabulary.subset(used[used >= len(RESERVED)])
+        new_ids[: len(RESERVED)] = np.arange(len(RESERVED))
+        return Corpus(new_ids[tokens], ends, vocabulary, self.corpus.tokenizer)
+
     def pretokenized(self, sample: Sample) -> list[str]:
         """The texts written from their ids, a sentence a line, so that none is tokenized again."""
-        parts = [self.tokens(row) for row in sample.rows.tolist()]
-        parts = [own[: own.nonzero()[0][: sample.most_words][-1] + 1] for own in parts]
-        used, places = np.unique(np.concatenate(parts), return_inverse=True)
-        words = np.array([word or "\n" for word in self.corpus.vocabulary.strings(used)], object)
-        split = np.split(words[places], np.cumsum([*map(len, parts)])[:-1])
-        return [" ".join(own.tolist()) for own in split]
+        corpus = self.corpus_of(sample)
+        words = np.array(["\n", *corpus.vocabulary.strings()[1:]], object)[corpus.tokens].tolist()
+        return [" ".join(words[a : b - 1]) for a, b in pairwise([0, *corpus.text_ends.tolist()])]
 
     @cached_property
     def _batch_starts(self) -> I64:

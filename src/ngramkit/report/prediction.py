@@ -18,7 +18,7 @@ from ngramkit.text.tokenizer import Tokenizer
 
 _MOST_TEXTS, _MOST_WORDS = 20_000, 300_000
 _FEW_CLASSES = 8  # More make each fit slower, so their sample is smaller.
-_DECIDING, _MISTAKES = 8, 12
+_DECIDING, _MISTAKES = 8, 10
 _PERPLEXITY_ORDERS, _HELD_OUT_EVERY, _FEWEST_TEXTS = (1, 4), 5, 25
 _AS_WRITTEN = Tokenizer.pretokenized()
 
@@ -77,7 +77,7 @@ def _labelled_sample(material: Material) -> Sample:
     sample = material.sample(int(_MOST_TEXTS * scale), int(_MOST_WORDS * scale), among)
     usable &= np.bincount(material.group_of[sample.rows], minlength=len(groups)) >= FOLDS
     if usable.sum() < 2:
-        raise CannotTellError(f"it takes two labels with {FOLDS} different texts each")
+        raise CannotTellError(f"it needs two labels with {FOLDS} different texts each")
     notes = [sample.note]
     if rare := material.label_count - int(usable.sum()):
         notes.append(f"Left out for having too few texts: {rare:,} of the labels.")
@@ -89,7 +89,9 @@ def _labelled_sample(material: Material) -> Sample:
 
 def _mistakes(material: Material, sample: Sample, best: Assessment) -> pl.DataFrame:
     wrong = best.predictions.filter(pl.col("label") != pl.col("predicted"))
-    wrong = wrong.sort("probability", descending=True, maintain_order=True).head(_MISTAKES)
+    wrong = wrong.sort("probability", descending=True, maintain_order=True)
+    among_its_kind = pl.int_range(pl.len()).over("label", "predicted")
+    wrong = wrong.filter(among_its_kind < _MISTAKES // 2).head(_MISTAKES)
     places, documents = sample.rows[wrong["index"].to_numpy()], material.documents
     cells = documents.cells() if documents and len(documents.paths) == 1 else pl.DataFrame()
     return wrong.select(
@@ -105,7 +107,7 @@ def _mistakes(material: Material, sample: Sample, best: Assessment) -> pl.DataFr
 def perplexity_of(material: Material) -> Perplexity:
     sample = material.sample(_MOST_TEXTS, _MOST_WORDS)
     if len(sample.rows) < _FEWEST_TEXTS:
-        raise CannotTellError(f"it takes {_FEWEST_TEXTS} different texts")
+        raise CannotTellError(f"it needs {_FEWEST_TEXTS} different texts")
     texts = material.pretokenized(sample)
     held_out = texts[::_HELD_OUT_EVERY]
     del texts[::_HELD_OUT_EVERY]

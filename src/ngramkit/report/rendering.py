@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from ngramkit.report.findings import Report
 
 _LONGEST_NAME = 100
-_EXAMPLE_BYTES = 1_900_000
+_DATA_BYTES = 2_600_000  # The rest of a page stays under 400 kB.
 # Examples of each n-gram, and characters on either side: the first of these that fits
 _EXAMPLE_SIZES = (3, 150), (3, 90), (2, 70), (1, 70), (1, 30), (1, 8)
 
@@ -53,13 +53,14 @@ def render(report: "Report") -> str:
         "texts": report.overview.texts,
         "groups": [(clipped(name), size) for name, size, *_ in labels.rows()],
         "frequent": rows(frequent, "group", "filler", "count"),
-        "distinctive": rows(distinctive, "group", "filler", "count", "elsewhere", "z"),
+        "distinctive": rows(distinctive, "group", "filler", "count", "times", "z"),
         "terms": terms and {
             "columns": ["Rows", *terms.sums, *terms.rates],
             "rates": terms.rates,
             "rows": rows(terms.table, "documents", *terms.sums, *terms.rates),
         },
     }  # fmt: skip
+    written = _json(data)
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     return (
         _templates()
@@ -67,8 +68,8 @@ def render(report: "Report") -> str:
         .render(
             report=report,
             places=places,
-            data=_json(data),
-            examples=_examples([*report.examples.values()]),
+            data=written,
+            examples=_examples([*report.examples.values()], _DATA_BYTES - len(written.encode())),
             style=Markup(style),
             script=Markup(script),
             script_digest=digest,
@@ -77,10 +78,10 @@ def render(report: "Report") -> str:
     )
 
 
-def _examples(examples: list[list[Example]]) -> Markup:
+def _examples(examples: list[list[Example]], room: int) -> Markup:
     for most, reach in _EXAMPLE_SIZES:
         written = _json([[_cut(one, reach) for one in own[:most]] for own in examples])
-        if len(written.encode()) <= _EXAMPLE_BYTES:
+        if len(written.encode()) <= room:
             break
     return written
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 
 from ngramkit.counting.count import count
@@ -12,7 +13,7 @@ from ngramkit.runtime.threads import map_ordered
 
 ORDERS = range(1, 4)
 
-_ROWS_IN_ALL, _SHORTEST_LIST, _LONGEST_LIST = 6000, 10, 200
+_ROWS_IN_ALL, _SHORTEST_LIST, _LONGEST_LIST = 6000, 20, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,10 +21,11 @@ class Sayings:
     """A label and order has its best `depth` n-grams, and its best `depth` that are not `filler`.
 
     Filler is what begins or ends with a stop word, and has no negation or word such as `up`.
+    `times` is the n-gram's rate per word over that under the other labels; null if they lack it.
     """
 
     frequent: pl.DataFrame  # label (null for all texts together), ngram, n, count, filler
-    distinctive: pl.DataFrame | None  # label, ngram, n, count, log_odds, z, filler, elsewhere
+    distinctive: pl.DataFrame | None  # label, ngram, n, count, log_odds, z, filler, times
     depth: int
 
 
@@ -53,5 +55,12 @@ def sayings_of(material: Material) -> Sayings:
         return Sayings(overall, None, depth)
     distinctive = listed(counts.distinctive, "z")
     totals = pl.Series([counts[ngram.split(" ")] for ngram in distinctive["ngram"]], dtype=pl.Int64)
-    distinctive = distinctive.with_columns(elsewhere=(totals - distinctive["count"]).clip(0))
+    words = dict(zip(groups, np.bincount(by, material.lengths).tolist(), strict=True))
+    here, own = (
+        distinctive["count"],
+        distinctive["label"].replace_strict(words, return_dtype=pl.Float64),
+    )
+    rate_elsewhere = (totals - here) / (sum(words.values()) - own)
+    times = pl.when(totals > here).then(here / own / rate_elsewhere)
+    distinctive = distinctive.with_columns(times=times)
     return Sayings(pl.concat([overall, listed(counts.top, "count")]), distinctive, depth)

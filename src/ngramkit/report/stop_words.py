@@ -53,6 +53,8 @@ def telling(index: NgramIndex, corpus: Corpus) -> dict[int, Flags]:
     """By order and slot: no stop word is at either end, or a word in it is never hidden."""
     tokenizer, language = corpus.tokenizer, corpus.tokenizer.language or "en"
     listed = stop_list(language) if language in _NEVER_HIDDEN else frozenset()
+    if language == "en":
+        listed |= {f"{word}'{end}" for word in listed for end in ("d", "ll", "m", "re", "s", "ve")}
     kept = {*_NEVER_HIDDEN.get(language, "").split(), *(w for w in listed if w.endswith("n't"))}
     is_stop, is_kept = (_flags(corpus, tokenizer.forms_of(own)) for own in (listed, kept))
     none = np.zeros_like(is_stop)

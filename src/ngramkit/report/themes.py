@@ -8,7 +8,7 @@ import polars as pl
 
 from ngramkit.classify.polarity import sentiment
 from ngramkit.errors import InputError
-from ngramkit.phrases.clauses import encode_clauses
+from ngramkit.phrases.clauses import drops_marks, encode_clauses
 from ngramkit.phrases.model import Phrases
 from ngramkit.reading.texts import batches
 from ngramkit.report.material import CannotTellError, Material
@@ -16,7 +16,7 @@ from ngramkit.text.corpus import Corpus
 from ngramkit.topic_models.discovery import find_topics
 
 _PHRASES, _EXTREMES = 30, 4
-_FOR_PHRASES, _FOR_TOPICS, _FOR_TONE = (100_000, 1_500_000), (5_000, 200_000), (3_000, 60_000)
+_FOR_PHRASES, _FOR_TOPICS, _FOR_TONE = (100_000, 1_500_000), (8_000, 250_000), (6_000, 120_000)
 _LITTLE_TEXT = 20_000  # words, below which a phrase needs fewer occurrences
 _FEWEST_TEXTS, _MOST_TOPICS = 20, 8
 
@@ -35,12 +35,15 @@ class Tone:
 
 
 class Themes:
-    """Phrases end at commas, so they have their own tokens. Topics are found among those."""
+    """Phrases end at commas, so they may need their own tokens. Topics are found among those."""
 
     def __init__(self, material: Material) -> None:
         self._material, self._sample = material, material.sample(*_FOR_PHRASES)
         self._texts, tokenizer = material.texts(self._sample), material.corpus.tokenizer
-        corpus = encode_clauses(batches(self._texts), tokenizer, material.threads)
+        if drops_marks(tokenizer):
+            corpus = encode_clauses(batches(self._texts), tokenizer, material.threads)
+        else:
+            corpus = material.corpus_of(self._sample)
         least = 3 if len(corpus.tokens) < _LITTLE_TEXT else 5
         self._phrases = Phrases(min_count=least, delimiter=" ", threads=material.threads)
         self._joined = self._phrases.fit_corpus(corpus)
@@ -64,15 +67,18 @@ class Themes:
         fitting = int(self._joined.text_ends.searchsorted(most_words))
         size = min(len(self._texts), most_texts, max(fitting, 10 * _FEWEST_TEXTS))
         if size < _FEWEST_TEXTS:
-            raise CannotTellError(f"it takes {_FEWEST_TEXTS} different texts")
+            raise CannotTellError(f"it needs {_FEWEST_TEXTS} different texts")
         k = min(round(size**0.3), _MOST_TOPICS)
         corpus, texts = _first(self._joined, size), pl.Series(self._texts[:size])
         try:
-            found = find_topics(corpus, texts, k, "nmf", 8, 2, material.seed, material.threads)
+            found = find_topics(corpus, texts, k, "nmf", 8, 12, material.seed, material.threads)
         except InputError:
             raise CannotTellError("the texts have too few words in common") from None
         rows, table = self._sample.rows[:size], found.topics.filter(pl.col("texts") > 0)
-        table = table.drop("typical_index").with_columns(share=pl.col("texts") / size)
+        varied = pl.Series([*map(_two_unlike, table["typical"].to_list())])
+        table = table.drop("typical_index").with_columns(
+            typical=varied, share=pl.col("texts") / size
+        )
         if len(material.groups) > 1:
             main, groups = found.documents["topic"].fill_null(0).to_numpy(), material.group_of[rows]
             mixes = [np.bincount(groups[main == topic]) for topic in table["topic"]]
@@ -83,6 +89,12 @@ class Themes:
         return Listing(
             table, material.note_on(rows, self._sample.most_words, len(material.distinct))
         )
+
+
+def _two_unlike(texts: list[str]) -> list[str]:
+    """The most typical texts are often two versions of one."""
+    first = set(texts[0].split())
+    return [texts[0], *[t for t in texts[1:] if len(first & set(t.split())) < len(first) / 2][:1]]
 
 
 def _first(corpus: Corpus, texts: int) -> Corpus:

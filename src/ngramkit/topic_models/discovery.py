@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
+from sklearn.preprocessing import normalize
 
 from ngramkit.errors import InputError
 from ngramkit.phrases.clauses import encode_clauses
@@ -139,7 +140,12 @@ def find_topics(
     amounts = np.zeros((matrix.shape[0], len(best.coherences)))
     amounts[filled] = inferred
     listed = [[names[term] for term in own[:terms]] for own in best.best_terms]
-    return _described(amounts, texts, listed, best.coherences, typical, coherences)
+    # A typical text is like its topic, and has little of the others.
+    likeness = (weights @ normalize(best.model.components_).T)[
+        np.arange(len(amounts)), amounts.argmax(axis=1)
+    ]
+    documents = pl.DataFrame({"text": texts, "likeness": likeness})
+    return _described(amounts, documents, listed, best.coherences, typical, coherences)
 
 
 def _rated(model: Any, held: Any, terms: int) -> _Fit:
@@ -162,7 +168,7 @@ def coherence(held: Any) -> float:
 
 def _described(
     amounts: F64,
-    texts: pl.Series,
+    texts: pl.DataFrame,
     terms: list[list[str]],
     coherences: F64,
     typical: int,
@@ -173,9 +179,8 @@ def _described(
     order = np.argsort(-sizes, kind="stable")
     shares = (amounts / np.where(totals > 0, totals, 1))[:, order]
     main = pl.Series(np.where(totals[:, 0] > 0, shares.argmax(axis=1) + 1, 0)).replace(0, None)
-    documents = pl.DataFrame({"text": texts, "topic": main, "share": shares.max(axis=1)})
-    # A typical text has much of its topic and little of others.
-    ranked = documents.with_row_index().with_columns(rank=shares.max(axis=1) * amounts.max(axis=1))
+    documents = texts.select("text", topic=main, share=shares.max(axis=1))
+    ranked = documents.with_row_index().with_columns(rank=documents["share"] * texts["likeness"])
     ranked = ranked.sort("rank", descending=True, maintain_order=True).unique(
         "text", keep="first", maintain_order=True
     )

@@ -1,5 +1,6 @@
 """The matrix that topics are found in: content words and phrases, by text."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from ngramkit.text.languages import stop_list
 from ngramkit.text.tokenizer import Tokenizer
 
 _MOST_TERMS = 20_000
+_CONTRACTION = re.compile("'(d|ll|m|re|s|ve)$")
 _CJK = "\u2e80"  # From here on, one character is a word.
 _ENOUGH_TEXTS = 50  # to tell that a term is in too few or too many of them
 
@@ -41,9 +43,8 @@ def _stop_words(tokenizer: Tokenizer) -> set[str]:
 
 
 def _has_content(term: str, stop_words: set[str]) -> bool:
+    words = (_CONTRACTION.sub("", word) for word in term.lower().split(" "))
     return any(
-        word.lower() not in stop_words
-        and any(map(str.isalpha, word))
-        and (word[1:] or word >= _CJK)
-        for word in term.split(" ")
+        word not in stop_words and any(map(str.isalpha, word)) and (word[1:] or word >= _CJK)
+        for word in words
     )

@@ -47,8 +47,8 @@ function matcher(form) {
 function showSayings(section) {
   const form = section.querySelector("form");
   const fields = form.elements;
-  const named = ([text, n, place, group, filler, count, elsewhere, z]) => (
-    { text, n, place, group, filler, count, elsewhere, z, value: z ?? count }
+  const named = ([text, n, place, group, filler, count, times, z]) => (
+    { text, n, place, group, filler, count, times, z, value: z ?? count }
   );
   const lists = { frequent: data.frequent.map(named), distinctive: data.distinctive.map(named) };
   const groups = data.groups.length > 1 ? data.groups : [];
@@ -74,11 +74,15 @@ function showSayings(section) {
     const rows = all.filter(matcher(form)).slice(0, most).sort(orders[fields.sort.value]);
     const title = element("h4", {}, `Most ${kind}`);
     if (!rows.length) return element("div", {}, title, element("p", { class: "soft" }, "None."));
-    const columns = kind === "frequent" ? { count: "Count" } : { count: "Here", elsewhere: "Others", z: "z" };
-    const headings = Object.values(columns).map((name) => element("th", {}, name));
+    const columns = { Count: ({ count }) => number(count) };
+    if (kind === "distinctive") {
+      columns["Vs. rest"] = ({ times }) => (times === null ? "only here" : `${number(times, times < 10 ? 1 : 0)}×`);
+      columns.z = ({ z }) => number(z, 1);
+    }
+    const headings = Object.keys(columns).map((name) => element("th", {}, name));
     const lines = rows.map((row) => {
       const bar = element("span", { style: `width:${(100 * row.value) / all[0].value}%` });
-      const figures = Object.keys(columns).map((key) => element("td", {}, number(row[key], key === "z" ? 1 : 0)));
+      const figures = Object.values(columns).map((write) => element("td", {}, write(row)));
       return element("tr", {}, ngramCell(row), element("td", { class: "bar", "aria-hidden": true }, bar), ...figures);
     });
     const head = element("tr", {}, element("th", { colspan: 2 }, title), ...headings);
@@ -115,10 +119,10 @@ function showSayings(section) {
         listed(kind, group)
           .filter(matcher(form))
           .sort(orders[fields.sort.value])
-          .map((row) => [describe(group)[0], kind, row.text, row.n, row.count, row.elsewhere, row.z]),
+          .map((row) => [describe(group)[0], kind, row.text, row.n, row.count, row.times, row.z]),
       ),
     );
-    download("ngrams.csv", [["group", "list", "ngram", "n", "count", "elsewhere", "z"], ...rows]);
+    download("ngrams.csv", [["group", "list", "ngram", "n", "count", "times", "z"], ...rows]);
   });
 }
 
