@@ -179,3 +179,34 @@ def test_unreadable_figures_cost_only_their_part_and_name_no_folder(saved):
 def test_mistakes(arguments, message):
     with pytest.raises(nk.InputError, match=message):
         nk.analyze(*arguments)
+
+
+def test_tone_counts_duplicates():
+    report = nk.analyze(["I love it"] * 8 + ["awful", "terrible"])
+    assert report.tone.shares["share"].to_list() == [0.8, 0, 0.2]
+
+
+def test_a_text_under_two_labels_is_not_held_out_from_itself(reviews, report):
+    twice = nk.analyze([*reviews] * 2, ["a"] * 144 + ["b"] * 144)
+    assert twice.perplexity.by_order.equals(report.perplexity.by_order)
+    assert twice.phrases.table.equals(report.phrases.table)
+
+
+@pytest.mark.parametrize(
+    ("texts", "language"),
+    [
+        (["Das war die beste Lieferung", "Die Ware ist sehr gut"], "de"),
+        (["shoes for men", "men boots", "men hat", "red hat"] * 9, "en"),
+    ],
+)
+def test_the_language_needs_several_stop_words_and_survives_cleaning(texts, language):
+    report = nk.analyze(texts, tokenizer=nk.Tokenizer(accents=False))
+    assert report.overview.language == language
+    assert "accents=False" in report.to_html()
+
+
+def test_tokens_with_spaces_and_labels_with_gaps():
+    lists = [["New York", "wins"]] * 2 + [["New York", "loses"], ["Paris", "loses"], ["Rome"]]
+    report = nk.analyze(lists, [1.0, 1.0, 2.0, 2.0, float("nan")])
+    assert report.sayings.distinctive.filter(label="1", ngram="New\xa0York")["times"][0] == 2.5
+    assert report.examples["1", "New\xa0York"] == [("", "New York", " wins")]

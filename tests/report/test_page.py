@@ -49,7 +49,7 @@ def test_switching_searching_sorting_and_downloading(opened, report):
     page.select_option("[name=group]", label="negative")
     own = frequent.filter(label="negative", n=2)
     assert ngrams(page, ".frequent") == own.filter(filler=False)["ngram"][:30].to_list()
-    page.check("[name=filler]")
+    page.check("#sayings [name=filler]")
     assert ngrams(page, ".frequent") == own["ngram"][:30].to_list()
     page.fill("#sayings [name=search]", "BATTERY")
     page.select_option("[name=sort]", "name")
@@ -58,6 +58,8 @@ def test_switching_searching_sorting_and_downloading(opened, report):
     assert found == sorted(one for one in found if "battery" in one)
     rows = [row for row in downloaded(page, "#sayings") if row["list"] == "frequent"]
     assert [(row["group"], row["ngram"]) for row in rows] == [("negative", one) for one in found]
+    page.fill("#sayings [name=search]", "waste of money")
+    assert ngrams(page, ".frequent") == ["waste of money"]
     page.fill("#sayings [name=search]", "zebra")
     assert page.text_content("#sayings .status").startswith("No match")
 
@@ -76,8 +78,9 @@ def test_examples_by_keyboard(opened, report):
 
 
 def test_search_terms_sort_and_download(opened, export_report):
-    page, words = opened(export_report.to_html()), export_report.search_terms.table.filter(n=1)
+    page, words = opened(export_report.to_html()), export_report.search_terms.table
     assert ngrams(page, "#terms")[:2] == ["running", "shoes"]
+    words = words.filter(n=1, filler=False)
     page.click("#terms .sort >> text=Click rate")
     rows = downloaded(page, "#terms")
     assert [float(row["Click rate"]) for row in rows] == sorted(words["Click rate"], reverse=True)
@@ -106,6 +109,9 @@ def test_phones_and_other_scripts(opened, report, export_report):
     for one in report, export_report, mixed:
         page = opened(one.to_html(), width=360)
         assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.fill("#sayings [name=search]", "行车")
+    assert ngrams(page, ".frequent") == ["行车"]
+    page.fill("#sayings [name=search]", "ممتازة")
     page.locator(".ngram", has_text="ممتازة").first.click()
     assert page.locator("dialog p").first.evaluate("p => getComputedStyle(p).direction") == "rtl"
 

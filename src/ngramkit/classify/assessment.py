@@ -66,7 +66,7 @@ class Assessment:
         }
         comparison = pl.DataFrame(compared, schema, orient="row")
         own, names = figures[0], pl.Series([*places], strict=False)
-        commonest = np.array([np.bincount(data.classes[~one]).argmax() for one in tested])
+        commonest = np.bincount(data.classes[~np.all(tested, axis=0)]).argmax()
         hashes = text_hashes(data.batches, 0)
         predictions = {
             "index": rows,
@@ -78,7 +78,7 @@ class Assessment:
         return cls(
             split,
             *own[:3],
-            baseline=float(np.mean(commonest[folds] == truth)),
+            baseline=float(np.mean(commonest == truth)),
             repeated=sum(int(np.isin(hashes[one], hashes[~one]).sum()) for one in tested),
             classes=pl.DataFrame({"label": names, **own.by_class}).head(len(labels)),
             confusion=own.confusion,

@@ -1,5 +1,6 @@
 """The shares of the training texts that are held back to calibrate probabilities."""
 
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -55,5 +56,9 @@ def text_hashes(batches: Sequence[Batch], seed: int) -> U64:
     for batch in map(Batch.as_texts, batches):
         text, starts = batch.data.tobytes(), batch.offsets.tolist()
         texts = (text[start:end].strip() for start, end in pairwise(starts))
-        hashes += [xxh3_64_intdigest(one, seed) for one in texts]
+        hashes += [xxh3_64_intdigest(one if one.isascii() else _plain(one), seed) for one in texts]
     return np.array(hashes, np.uint64)
+
+
+def _plain(text: bytes) -> bytes:
+    return unicodedata.normalize("NFC", text.decode()).replace("\xa0", " ").encode()

@@ -21,6 +21,7 @@ from ngramkit.text.tokenizer import Tokenizer
 
 _Part = TypeVar("_Part")
 
+_QUERY_WORDS = 6  # Shorter texts with figures are search terms, which have no tone.
 _EXAMPLES, _PROMINENT = 3, 15  # Further down a list, an n-gram gets one example.
 
 
@@ -54,6 +55,7 @@ def analyze(
             return None
 
     has_figures, has_groups = sums is not None or is_export(material), len(material.groups) > 1
+    are_queries = has_figures and material.lengths.mean() < _QUERY_WORDS
     with threadpool_limits(1):  # The idle threads of BLAS would spin on our cores.
         search_terms = part("search_terms", partial(search_terms_of, material, sums), has_figures)
         sayings, themes = sayings_of(material), Themes(material)
@@ -61,7 +63,7 @@ def analyze(
             overview_of(material),
             sayings,
             part("prediction", partial(prediction_of, material), has_groups),
-            part("tone", partial(tone_of, material), not (has_groups or has_figures)),
+            part("tone", partial(tone_of, material), not (has_groups or are_queries)),
             part("perplexity", partial(perplexity_of, material)),
             part("phrases", themes.phrases),
             part("topics", themes.topics),

@@ -21,7 +21,7 @@ from ngramkit.text.vocabulary import STOP, Words
 Key = tuple[str | None, str]  # a label, or None for any; and an n-gram
 
 _CONTEXT_BYTES = 220  # on either side
-_AS_IN_TOKENS = str.maketrans("İ’", "I'")  # and of the same length in lower case
+_AS_IN_TOKENS = str.maketrans("İ’\xa0", "I' ")  # and of the same length in lower case
 _FARTHEST = 200  # characters from one token to the next
 
 

@@ -9,7 +9,7 @@ from ngramkit.reading.findings import plural
 from ngramkit.report.examples import Example, Key
 from ngramkit.report.overview import Overview
 from ngramkit.report.prediction import Perplexity, Prediction
-from ngramkit.report.rendering import clipped, figure, render
+from ngramkit.report.rendering import figure, name, render
 from ngramkit.report.sayings import Sayings
 from ngramkit.report.search_terms import SearchTerms
 from ngramkit.report.themes import Listing, Tone
@@ -55,7 +55,7 @@ class Report:
             for label in self.overview.labels["label"][:_GROUPS_NAMED]:
                 if len(own := telling.filter(label=label)):
                     line = _listed(own["ngram"].to_list()) + " (may be chance)" * (own["z"][0] < 2)
-                    yield f"Typical of “{clipped(label, 30)}”", line
+                    yield f"Typical of “{name(label, 40)}”", line
         if prediction := self.prediction:
             best, verdict = prediction.best, "" if prediction.beats_baseline else "no clear gain: "
             score = f"{best.accuracy:.1%} right with n = {prediction.n}"
@@ -67,11 +67,11 @@ class Report:
         if self.phrases:
             yield "Phrases", _listed(self.phrases.table["phrase"][:4].to_list())
         if terms := self.search_terms:
-            name, words = terms.sums[0], terms.table.filter(n=1).head(4)
-            top = zip(words["ngram"], words[name], strict=True)
+            column, words = terms.sums[0], terms.table.filter(n=1, filler=False).head(4)
+            top = zip(words["ngram"], words[column], strict=True)
             yield (
-                f"Top words by {clipped(name, 30)}",
-                ", ".join(f"{clipped(a, 30)} ({figure(b)})" for a, b in top),
+                f"Top words by {name(column, 30)}",
+                ", ".join(f"{name(a, 30)} ({figure(b)})" for a, b in top),
             )
 
     def __repr__(self) -> str:
@@ -79,7 +79,7 @@ class Report:
         facts = [plural(read.texts, "text"), plural(read.words, "word")]
         facts += [plural(read.label_count, "label")] * (read.label_count > 0)
         facts += [plural(read.duplicates, "duplicate")] * (read.duplicates > 0)
-        skipped = [(f"No {name.replace('_', ' ')}", why) for name, why in self.skipped.items()]
+        skipped = [(f"No {part.replace('_', ' ')}", why) for part, why in self.skipped.items()]
         rows = [(read.name, ", ".join(facts)), *self.highlights(), *skipped]
         return "\n".join(printable(f"{heading}: {line}") for heading, line in rows)
 
@@ -95,4 +95,4 @@ def check_page_name(path: StrPath) -> None:
 
 
 def _listed(ngrams: list[str]) -> str:
-    return ", ".join(clipped(ngram, 30) for ngram in ngrams[:_NGRAMS_NAMED]) or "nothing"
+    return ", ".join(name(ngram, 30) for ngram in ngrams[:_NGRAMS_NAMED]) or "nothing"

@@ -1,8 +1,9 @@
 """What every part of a report draws on: the texts, their tokens, their groups, and samples."""
 
 import os
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -18,12 +19,13 @@ from ngramkit.reading.batch import Batch
 from ngramkit.reading.columns import is_table
 from ngramkit.reading.documents import Documents, read
 from ngramkit.reading.texts import Texts, batches
-from ngramkit.report.stop_words import with_language
+from ngramkit.report.stop_words import language_of
 from ngramkit.runtime.arrays import I64, U32, Flags
 from ngramkit.runtime.threads import TASK_SIZE
 from ngramkit.text.corpus import Corpus, encode_batches
+from ngramkit.text.numbering import renumber
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
-from ngramkit.text.vocabulary import RESERVED, STOP
+from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary, Words
 
 NO_LABEL, OTHER_LABELS = "(no label)", "(other labels)"
 
@@ -46,6 +48,7 @@ class Material:
     documents: Documents | None
     batches: list[Batch]
     corpus: Corpus
+    language: str
     groups: list[str]  # the labels' names, the largest first; empty without labels
     group_of: U32  # by text
     label_count: int
@@ -74,7 +77,8 @@ class Material:
         by = (documents is not None and documents.has_labels) if labels is None else labels
         found, numbers = labels_for(texts, by, len(corpus.text_ends), "labels")
         parts = [*map(Batch.as_texts, parts)]
-        return cls(documents, parts, with_language(corpus), *_groups(found, numbers), seed, threads)
+        corpus, groups = _without_spaces(corpus), _groups(found, numbers)
+        return cls(documents, parts, corpus, language_of(corpus), *groups, seed, threads)
 
     def __len__(self) -> int:
         return len(self.corpus.text_ends)
@@ -103,8 +107,14 @@ class Material:
         is_copy = repeats & (np.diff(self.group_of[order], prepend=0) == 0)
         return order.compress(~is_copy & (self.lengths[order] > 0))
 
+    @cached_property
+    def unique(self) -> I64:
+        """`distinct`, whatever the labels."""
+        order, repeats = self.shuffled
+        return order.compress(~repeats & (self.lengths[order] > 0))
+
     def sample(self, most_texts: int, most_words: int, among: I64 | None = None) -> Sample:
-        among = self.distinct if among is None else among
+        among = self.unique if among is None else among
         each = max(most_words // min(len(among) or 1, most_texts), _WORDS_ALWAYS_KEPT)
         lengths = self.lengths[among[:most_texts]]
         each = max(each, int(lengths.max(initial=0))) if lengths.sum() <= most_words else each
@@ -112,7 +122,7 @@ class Material:
         return Sample(rows, each, self.note_on(rows, each, len(among)))
 
     def note_on(self, rows: I64, most_words: int, total: int) -> str:
-        used = [f"a random {len(rows):,} of {total:,} different texts"] * (len(rows) < total)
+        used = [f"a random {len(rows):,} of {total:,} texts"] * (len(rows) < total)
         if self.lengths[rows].max(initial=0) > most_words:
             used.append(f"the first {most_words:,} words of longer texts")
         return f"Sampled: this part uses {', and '.join(used)}." if used else ""
@@ -153,13 +163,27 @@ class Material:
         return np.cumsum([0, *map(len, self.batches)])
 
 
+def _without_spaces(corpus: Corpus) -> Corpus:
+    """Spaces part an n-gram's tokens, so those within a token become no-break spaces."""
+    words = corpus.vocabulary.batch()
+    if np.count_nonzero(words.data[: words.size] <= ord(" ")) == len(words):
+        return corpus
+    vocabulary = Vocabulary()
+    joined = [re.sub(r"(?a)\s", "\xa0", word) for word in words.strings()]
+    renumber(corpus.tokens, vocabulary.add(Words.of(Batch.of_strings(joined))))
+    return replace(corpus, vocabulary=vocabulary)
+
+
+def _name(label: Any) -> str:
+    if isinstance(label, float) and label.is_integer():  # as pandas has those beside a gap
+        return str(int(label))
+    return NO_LABEL if label is None or not str(label).strip() else str(label)
+
+
 def _groups(labels: list[Any] | None, numbers: U32) -> tuple[list[str], U32, int]:
     if not labels or labels == [None]:
         return [], numbers, 0
-    blank = (label is None or not str(label).strip() for label in labels)
-    names, merged = number_labels(
-        [NO_LABEL if empty else str(label) for label, empty in zip(labels, blank, strict=True)]
-    )
+    names, merged = number_labels([*map(_name, labels)])
     sizes = np.bincount(merged[numbers]).tolist()
     order = sorted(range(len(names)), key=lambda at: (-sizes[at], names[at]))
     groups = [str(names[at]) for at in order[:_MOST_GROUPS]]

@@ -18,6 +18,8 @@ _BINS = 10
 class Overview:
     name: str  # without folders, since the page may be passed on
     choices: list[str]  # the columns and the encoding, in words
+    language: str  # of the stop words
+    settings: str  # the tokenizer, unless it is the default one
     texts: int
     left_out: dict[str, int]  # by reason
     duplicates: int  # texts that repeat another
@@ -32,8 +34,7 @@ class Overview:
 
 
 def overview_of(material: Material) -> Overview:
-    documents, lengths, (order, repeats) = material.documents, material.lengths, material.shuffled
-    duplicates = int((repeats & (lengths[order] > 0)).sum())
+    documents, lengths, tokenizer = material.documents, material.lengths, material.corpus.tokenizer
     filled = int(np.count_nonzero(lengths))
     by_group = pl.DataFrame({"group": material.group_of, "words": lengths}).group_by("group")
     labels = by_group.agg(texts=pl.len().cast(int), median_words=pl.median("words")).sort("group")
@@ -47,10 +48,12 @@ def overview_of(material: Material) -> Overview:
     return Overview(
         name=", ".join(names[:3]) + ", …" * (len(names) > 3) or "Your texts",
         choices=documents.choices if documents else [],
+        language=material.language,
+        settings=repr(tokenizer) if tokenizer.changed() else "",
         texts=len(material),
         left_out=documents.left_out if documents else {},
-        duplicates=duplicates,
-        conflicts=len(material.distinct) - (filled - duplicates),
+        duplicates=filled - len(material.unique),
+        conflicts=len(material.distinct) - len(material.unique),
         without_words=len(material) - filled,
         words=int(lengths.sum()),
         different_words=len(material.corpus.vocabulary) - len(RESERVED),

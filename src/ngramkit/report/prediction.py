@@ -80,7 +80,7 @@ def _labelled_sample(material: Material) -> Sample:
         raise CannotTellError(f"it needs two labels with {FOLDS} different texts each")
     notes = [sample.note]
     if rare := material.label_count - int(usable.sum()):
-        notes.append(f"Left out for having too few texts: {rare:,} of the labels.")
+        notes.append(f"This part leaves out the smallest {rare:,} of the labels.")
     if NO_LABEL in groups:
         notes.append("Texts without a label are left out.")
     rows = sample.rows[usable[material.group_of[sample.rows]]]

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import re
 from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from ngramkit.report.findings import Report
 
 _LONGEST_NAME = 100
+_SPACE_IN_CJK = re.compile("(?<=[\u3040-\u9fff]) (?=[\u3040-\u9fff])")
 _DATA_BYTES = 2_600_000  # The rest of a page stays under 400 kB.
 # Examples of each n-gram, and characters on either side: the first of these that fits
 _EXAMPLE_SIZES = (3, 150), (3, 90), (2, 70), (1, 70), (1, 30), (1, 8)
@@ -26,8 +28,8 @@ _EXAMPLE_SIZES = (3, 150), (3, 90), (2, 70), (1, 70), (1, 30), (1, 8)
 
 def render(report: "Report") -> str:
     style, script = (
-        files("ngramkit.report").joinpath("page", name).read_text("utf-8")
-        for name in ("report.css", "report.js")
+        files("ngramkit.report").joinpath("page", file).read_text("utf-8")
+        for file in ("report.css", "report.js")
     )
     places = {key: place for place, key in enumerate(report.examples)}
 
@@ -36,9 +38,9 @@ def render(report: "Report") -> str:
         if frame is None:
             return []
         labels = frame["label"] if "label" in frame.columns[:1] else [None] * len(frame)
-        own = zip(*(frame[name] for name in ("ngram", "n", *columns)), strict=True)
+        own = zip(*(frame[column] for column in ("ngram", "n", *columns)), strict=True)
         return [
-            [clipped(ngram), n, places[label, ngram], *figures]
+            [name(ngram), n, places[label, ngram], *figures]
             for label, (ngram, n, *figures) in zip(labels, own, strict=True)
         ]
 
@@ -51,13 +53,13 @@ def render(report: "Report") -> str:
     data = {
         "depth": sayings.depth,
         "texts": report.overview.texts,
-        "groups": [(clipped(name), size) for name, size, *_ in labels.rows()],
+        "groups": [(name(label), size) for label, size, *_ in labels.rows()],
         "frequent": rows(frequent, "group", "filler", "count"),
         "distinctive": rows(distinctive, "group", "filler", "count", "times", "z"),
         "terms": terms and {
             "columns": ["Rows", *terms.sums, *terms.rates],
             "rates": terms.rates,
-            "rows": rows(terms.table, "documents", *terms.sums, *terms.rates),
+            "rows": rows(terms.table, "filler", "documents", *terms.sums, *terms.rates),
         },
     }  # fmt: skip
     written = _json(data)
@@ -108,6 +110,12 @@ def clipped(text: str, most: int = _LONGEST_NAME) -> str:
     return text if len(text) <= most else f"{text[: most - 1]}…"
 
 
+def name(text: str, most: int = _LONGEST_NAME) -> str:
+    """A long one loses its middle, since labels often differ only at their ends."""
+    text = _SPACE_IN_CJK.sub("", text)
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
 def figure(value: float | None) -> str:
     return "–" if value is None else f"{value:,.2f}".removesuffix(".00")
 
@@ -123,6 +131,7 @@ def _templates() -> Environment:
     )
     environment.filters |= {
         "clipped": clipped,
+        "name": name,
         "figure": figure,
         "plural": plural,
         "percent": lambda share, places=1: f"{share:.{places}%}",

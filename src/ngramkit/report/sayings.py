@@ -35,7 +35,7 @@ def sayings_of(material: Material) -> Sayings:
     counts = count(corpus, (ORDERS[0], ORDERS[-1]), by=by, threads=threads)
     lists = 2 * len(ORDERS) * (1 if by is None else 1 + 2 * len(groups))
     depth = min(max(_ROWS_IN_ALL // lists, _SHORTEST_LIST), _LONGEST_LIST)
-    shown = telling(counts.index, corpus)
+    shown = telling(counts.index, corpus, material.language)
 
     def listed(rank: Callable[..., pl.DataFrame], score: str) -> pl.DataFrame:
         def ranked(task: tuple[int, bool]) -> pl.DataFrame:

@@ -12,14 +12,15 @@ from ngramkit.errors import InputError
 from ngramkit.reading.columns import plain_name
 from ngramkit.report.material import CannotTellError, Material
 from ngramkit.report.sayings import ORDERS
+from ngramkit.report.stop_words import telling
 
 # As advertising platforms name them, without spaces, marks and a currency in brackets
 _NAMES = {
     "cost": "costs?|spend|amountspent|kosten|coût|coste|costo|custo",
-    "clicks": "(url|link)?(clicks|klicks|clics?|cliques)",
+    "clicks": "(url|link)?(clicks|klicks|clics?|cliques|taps)",
     "impressions": "impr|impressions|impressionen|impresiones|impressioni|impressões",
     "conversions": r"conv|conversions|conversiones|conversioni|conversões|\d+daytotalorders",
-    "searches": "avgmonthlysearches|searchvolume|suchvolumen",
+    "searches": "avgmonthlysearches|(search)?volume|suchvolumen",
 }
 _SIGNS_OF_AN_EXPORT = {"clicks", "impressions", "searches"}
 _RATES = {
@@ -33,7 +34,7 @@ _ROWS_IN_ALL = 1200
 
 @dataclass(frozen=True, eq=False)
 class SearchTerms:
-    table: pl.DataFrame  # ngram, n, documents, the sums and the rates; the top n-grams of each sum
+    table: pl.DataFrame  # ngram, n, documents, the sums, the rates, filler; each sum's top n-grams
     totals: dict[str, float | None]  # over all rows: the sums, and the rates
     sums: list[str]
     rates: list[str]
@@ -65,14 +66,20 @@ def search_terms_of(material: Material, values: Any) -> SearchTerms:
     orders, ratios = (ORDERS[0], ORDERS[-1]), {"/".join(pair): name for name, pair in pairs.items()}
     counts = count(material.corpus, orders, documents=True, sums=values, threads=material.threads)
     depth = _ROWS_IN_ALL // (len(ORDERS) * max(len(sums), 2)) + 1
-    tops = (counts.top(depth, n, sort=name, ratios=ratios) for n in ORDERS for name in sums)
+    tops = (
+        counts.top(depth, n, sort=name, ratios=ratios, among=among).with_columns(filler=not among)
+        for among in (telling(counts.index, material.corpus, material.language), None)
+        for n in ORDERS
+        for name in sums
+    )
     table = pl.concat(tops).unique(["ngram", "n"], keep="first", maintain_order=True)
+    table = table.sort("n", -table[sums[0]], "ngram")
     totals = dict(zip(sums, numbers.sum(axis=0).tolist(), strict=True))
     rates = {name: totals[a] / totals[b] if totals[b] else None for name, (a, b) in pairs.items()}
     return SearchTerms(table.drop("count").rename(ratios), totals | rates, sums, [*rates])
 
 
 def _known(names: list[str]) -> dict[str, str]:
-    plain = {name: plain_name(re.sub(r"\(.*\)", "", name)) for name in names}
+    plain = {name: plain_name(re.sub(r"\(.*\)|^metrics\.", "", name)) for name in names}
     found = ((role, name) for role in _NAMES for name in reversed(names))
     return {role: name for role, name in found if re.fullmatch(_NAMES[role], plain[name])}

@@ -44,6 +44,8 @@ class Themes:
             corpus = encode_clauses(batches(self._texts), tokenizer, material.threads)
         else:
             corpus = material.corpus_of(self._sample)
+        if not (tokenizer.stem or tokenizer.lemmas or tokenizer.numbers == "words"):
+            corpus = replace(corpus, tokenizer=replace(tokenizer, language=material.language))
         least = 3 if len(corpus.tokens) < _LITTLE_TEXT else 5
         self._phrases = Phrases(min_count=least, delimiter=" ", threads=material.threads)
         self._joined = self._phrases.fit_corpus(corpus)
@@ -86,9 +88,7 @@ class Themes:
                 label=pl.Series([material.groups[own.argmax()] for own in mixes]),
                 label_share=pl.Series([own.max() / own.sum() for own in mixes]),
             )
-        return Listing(
-            table, material.note_on(rows, self._sample.most_words, len(material.distinct))
-        )
+        return Listing(table, material.note_on(rows, self._sample.most_words, len(material.unique)))
 
 
 def _two_unlike(texts: list[str]) -> list[str]:
@@ -103,16 +103,20 @@ def _first(corpus: Corpus, texts: int) -> Corpus:
 
 
 def tone_of(material: Material) -> Tone:
-    sample = material.sample(*_FOR_TONE)
+    order = material.shuffled[0]
+    with_copies = np.random.default_rng(material.seed).permutation(
+        order[material.lengths[order] > 0]
+    )
+    sample = material.sample(*_FOR_TONE, with_copies)
     texts = material.texts(sample)
     letters = "".join(filter(str.isalpha, "".join(texts[:100])))
-    if material.corpus.tokenizer.language or sum(map(str.isascii, letters)) < len(letters) / 2:
+    if material.language != "en" or sum(map(str.isascii, letters)) < len(letters) / 2:
         raise CannotTellError("the word list for it is English")
     rated = sentiment(texts).insert_column(0, pl.Series("text", texts))
     kinds = "positive", "neutral", "negative"
     sizes = np.array([(rated["sentiment"] == kind).sum() for kind in kinds])
     shares = pl.DataFrame({"sentiment": kinds, "texts": sizes, "share": sizes / len(texts)})
-    strong = rated.filter(pl.col("sentiment") != "neutral")
+    strong = rated.filter(pl.col("sentiment") != "neutral").unique("text", maintain_order=True)
     strong = strong.sort(-pl.col("polarity").abs(), maintain_order=True)
     extremes = strong.filter(pl.int_range(pl.len()).over("sentiment") < _EXTREMES)
     return Tone(shares, extremes, sample.note)

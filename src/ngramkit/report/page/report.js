@@ -7,7 +7,7 @@ const BARS = { compared: 10, alone: 30 };
 
 const number = (value, places = 0) =>
   value.toLocaleString("en", { minimumFractionDigits: places, maximumFractionDigits: places });
-const folded = (text) => text.normalize("NFD").replace(/\p{Mn}/gu, "").toLowerCase().trim();
+const folded = (text) => text.normalize("NFD").replace(/\p{Mn}/gu, "").toLowerCase().trim().replace(/\s+/g, " ");
 const byName = (a, b) => a.text.localeCompare(b.text);
 
 // Strings among the children become text nodes, never markup.
@@ -33,6 +33,11 @@ function download(name, rows) {
 }
 
 function connect(form, draw, save) {
+  // What is typed cannot be found among shorter n-grams.
+  form.elements.search.addEventListener("input", ({ target }) => {
+    const words = target.value.match(/[\u3040-\u9fff]|[^\s\u3040-\u9fff]+/g) ?? [];
+    form.elements.n.value = Math.max(form.elements.n.value, Math.min(words.length, 3));
+  });
   form.addEventListener("input", draw);
   form.addEventListener("submit", (event) => event.preventDefault());
   form.elements.download.addEventListener("click", save);
@@ -108,9 +113,10 @@ function showSayings(section) {
     });
     section.querySelector(".groups").replaceChildren(...cards);
     const scope = `the top ${data.depth} of each list`;
+    const which = shown.length < chosen.length ? `, for the ${shown.length} largest of ${chosen.length} groups` : "";
     section.querySelector(".status").textContent = fields.search.value
-      ? `${shown.length ? "Matches" : "No match"} among ${scope}.`
-      : `Up to ${Math.min(most, data.depth)} are shown. Search and download cover ${scope}.`;
+      ? `${shown.length ? "Matches" : "No match"} for “${fields.search.value}” among ${scope}.`
+      : `Up to ${Math.min(most, data.depth)} are shown${which}. Search and download cover ${scope}.`;
   }
 
   connect(form, draw, () => {
@@ -128,7 +134,7 @@ function showSayings(section) {
 
 function showTerms(section, { columns, rates, rows }) {
   const form = section.querySelector("form");
-  const all = rows.map(([text, n, place, ...figures]) => ({ text, n, place, figures }));
+  const all = rows.map(([text, n, place, filler, ...figures]) => ({ text, n, place, filler, figures }));
   const formats = columns.map((name, at) => {
     if (rates.includes(name) && name.endsWith("rate")) return (value) => `${number(100 * value, 2)}%`;
     const whole = !rates.includes(name) && all.every((row) => Number.isInteger(row.figures[at]));
@@ -153,7 +159,8 @@ function showTerms(section, { columns, rates, rows }) {
     const sign = descending ? -1 : 1;
     const byFigure = ({ figures: { [sortedBy]: a } }, { figures: { [sortedBy]: b } }) =>
       (a === null) - (b === null) || sign * (a - b);
-    const own = all.filter((row) => row.n === Number(form.elements.n.value)).filter(matcher(form));
+    const { n, filler } = form.elements;
+    const own = all.filter((row) => row.n === Number(n.value) && (filler.checked || !row.filler)).filter(matcher(form));
     return own.sort(sortedBy === NAME ? (a, b) => sign * byName(a, b) : byFigure);
   }
 
