@@ -16,6 +16,7 @@ from ngramkit.runtime.addresses import table_at
 from ngramkit.runtime.arrays import I64, U32, U64, I64x2, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import STACK_ARRAY_SIZE, prefetch, stack_array
 from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.runtime.shrinking import returnable
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.text.corpus import arrange
 from ngramkit.text.numbering import KnownWords
@@ -69,8 +70,8 @@ def counted(columns: Columns, tokens: U32, text_ends: I64) -> Rows:
     starts, lengths = np.empty(len(text_ends) + 1, np.int64), np.zeros(len(text_ends), np.int64)
     levels = columns.levels.table
     size, most = _list_rows(levels, columns.size, tokens, text_ends, keys, found, starts, lengths)
-    narrow = found[room : room + size].astype(np.uint8 if most < 256 else np.uint32)
-    return Rows(found[:size].copy(), narrow, starts, lengths)
+    narrow = returnable(found[room : room + size], np.uint8 if most < 256 else np.uint32)
+    return Rows(returnable(found[:size], np.uint32), narrow, starts, lengths)
 
 
 def present(columns: Columns, tokens: U32, text_ends: I64) -> Rows:

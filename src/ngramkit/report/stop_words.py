@@ -1,6 +1,5 @@
 """Which n-grams a reader may hide: those of stop words, unless they turn a meaning around."""
 
-
 import numpy as np
 
 from ngramkit.counting.grouping import tally

@@ -1,11 +1,24 @@
-"""An array that is used up from its start, and gives its memory back on the way."""
+"""Arrays that give their memory back to the system, where the heap would keep it."""
 
 import mmap
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike, NDArray
 
 _STEP = 1 << 21  # bytes: one large page
+_WORTH_A_MAPPING = 1 << 15  # elements
+
+
+def returnable(values: NDArray[Any], kind: DTypeLike) -> NDArray[Any]:
+    """A copy in pages of its own."""
+    if len(values) < _WORTH_A_MAPPING:
+        return values.astype(kind)
+    pages = mmap.mmap(-1, len(values) * np.dtype(kind).itemsize, access=mmap.ACCESS_COPY)
+    copy = np.frombuffer(pages, kind)
+    copy[:] = values
+    return copy
 
 
 class ShrinkingArray:
