@@ -1,8 +1,9 @@
 """Tally each n-gram's occurrences by label and by text, while the counter has them together."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngramkit.counting.tallies import Tallies
 from ngramkit.runtime.arrays import F64, I64, U32, U64, Out, signed, unsigned
@@ -79,7 +80,8 @@ class Tallier:
         for n, (rows, first_slot) in enumerate(zip(levels, first_slots, strict=True), 1):
             if rows is not None:
                 rows.slots[:] += first_slot
-                for kept, column in zip(self._kept[n], rows, strict=True):
+                columns: tuple[NDArray[Any], ...] = rows
+                for kept, column in zip(self._kept[n], columns, strict=True):
                     kept.extend(len(column))[:] = column
 
     def result(self) -> dict[int, Tallies]:
