@@ -16,7 +16,7 @@ demo: .venv/installed
 	$(BIN)/ngramkit lm score build/demo/manual.ngk examples/word-order.txt
 
 test: .venv/installed-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .

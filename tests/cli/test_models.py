@@ -36,9 +36,9 @@ def test_training_options(ngramkit, options, b_after_a):
 
 
 def test_explain_complete_and_generate(ngramkit):
-    assert ngramkit("lm explain ab.ngk 'a b'").out.splitlines()[:3] == [
-        "P(a | <s>) · P(b | a) · P(</s> | b)", "= 0.6 · 0.35 · 0.65", "= 0.136",
-    ]  # fmt: skip
+    chain, factors, product = ngramkit("lm explain ab.ngk 'a b'").out.splitlines()[:3]
+    assert (chain, factors) == ("P(a | <s>) · P(b | a) · P(</s> | b)", "= 0.6 · 0.35 · 0.65")
+    assert product in ("= 0.136", "= 0.137")  # It is 0.1365, so the last bit decides.
     assert ngramkit("lm complete ab.ngk a -k 2 --format text").out == "b\t0.3500\nc\t0.3500\n"
     everything = json.loads(ngramkit("lm complete ab.ngk a --all --format json").out)
     assert sum(row["probability"] for row in everything) == approx(1)
