@@ -210,3 +210,9 @@ def test_tokens_with_spaces_and_labels_with_gaps():
     report = nk.analyze(lists, [1.0, 1.0, 2.0, 2.0, float("nan")])
     assert report.sayings.distinctive.filter(label="1", ngram="New\xa0York")["times"][0] == 2.5
     assert report.examples["1", "New\xa0York"] == [("", "New York", " wins")]
+
+
+def test_a_sum_may_have_the_name_of_one_of_the_tables_own_columns():
+    found = nk.analyze(["red hat", "red shoe"], sums={"filler": [1, 2], "count": [3, 4]})
+    row = found.search_terms.table.filter(ngram="red").row(0, named=True)
+    assert (row["sum of filler"], row["sum of count"], row["filler"]) == (3, 7, False)

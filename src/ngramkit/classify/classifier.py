@@ -109,8 +109,7 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
         """The orders of the words and of the characters that it uses. It checks the parameters."""
         if self.method not in METHODS:
             raise InputError(f"unknown method {self.method!r}; choose from {', '.join(METHODS)}")
-        if not isinstance(self.seed, Integral) or not 0 <= self.seed < 1 << 32:
-            raise InputError(f"seed must be a whole number from 0 to 2**32 - 1, not {self.seed!r}")
+        check_seed(self.seed)
         self._band()
         words, characters = orders(WORD_ORDERS if self.n is None else self.n), self.characters
         characters = False if characters == 0 else characters
@@ -303,6 +302,11 @@ class Classifier(ClassifierMixin, BaseEstimator, SaveableEstimator):  # type: ig
 
     def _stacked(self, parts: Iterable[F64]) -> F64:
         return np.concatenate([np.empty((0, len(self.classes_))), *parts])
+
+
+def check_seed(seed: int) -> None:
+    if not isinstance(seed, Integral) or not 0 <= seed < 1 << 32:
+        raise InputError(f"seed must be a whole number from 0 to 2**32 - 1, not {seed!r}")
 
 
 def _check_count(k: int | None) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ngramkit.cli.options import writes_file
+from ngramkit.cli.options import reads_numbers, writes_file
 from ngramkit.cli.output import destination, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.runtime.terminal import printable
@@ -22,7 +22,7 @@ _OUR_MARK = b'<meta name="generator" content="ngramkit '
     metavar="COLUMN...",
     help="Add this up for each n-gram. Default: an export's clicks, cost and the like.",
 )
-@click.option("--decimal", metavar="MARK", help=". or , if the numbers do not show which.")
+@reads_numbers
 @click.option("--seed", type=click.IntRange(min=0), default=0, metavar="N", help="Default: 0.")
 @reads_text
 def analyze(

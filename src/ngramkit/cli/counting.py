@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import orders_option, writes_file, writes_table
+from ngramkit.cli.options import orders_option, reads_numbers, writes_file, writes_table
 from ngramkit.cli.output import table_format, write_frames, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
@@ -47,7 +47,7 @@ _COUNTED = ("count", "documents")
 @click.option(
     "--ratio", "ratios", multiple=True, metavar="A/B", help="Divide two sums, as in Clicks/Impr."
 )
-@click.option("--decimal", metavar="MARK", help=". or , if the numbers do not show which.")
+@reads_numbers
 @click.option("--sort", metavar="COLUMN", help="Rank by this. Default: the first sum, or count.")
 @click.option(
     "--min-count", type=click.IntRange(min=1), default=1, metavar="N", help="Skip rarer n-grams."

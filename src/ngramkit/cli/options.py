@@ -29,6 +29,11 @@ def keeps_columns(command: Command) -> Command:
     return click.option("--keep", multiple=True, metavar="COLUMN", help=use)(command)
 
 
+def reads_numbers(command: Command) -> Command:
+    use = ". or , if the numbers do not show which."
+    return click.option("--decimal", metavar="MARK", help=use)(command)
+
+
 def uses_threads(command: Command) -> Command:
     kind = click.IntRange(min=1)
     return click.option("--threads", type=kind, metavar="N", help="Default: all usable cores.")(

@@ -16,7 +16,7 @@ Measure = Callable[[Tallies], NDArray[Any]]
 Sums = Mapping[str, int | None]  # each summed column's decimal places, if it has few
 
 _NAMING_COLUMNS = ("label", "ngram", "n")
-_OWN_COLUMNS = (*_NAMING_COLUMNS, "count", "documents", "log_odds", "z", "filler")
+_OWN_COLUMNS = (*_NAMING_COLUMNS, "count", "documents", "log_odds", "z")
 _MOST_DECIMALS = 6
 
 

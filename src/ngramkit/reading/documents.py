@@ -217,6 +217,10 @@ class Documents:
 
         return cells_of(self._parts, columns, self._name)
 
+    def all_cells(self) -> "pl.DataFrame":
+        """`cells` of every column, without the row, and with "" where one is empty."""
+        return self.cells(*range(1, len(self.column_names) + 1)).drop("row").fill_null("")
+
     def column_name(self, column: Column) -> str | None:
         """What `numbers` calls the column, or None if there is no such column."""
         return self._parts[0].column_name(column) if self._parts else None

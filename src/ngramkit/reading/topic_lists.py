@@ -42,8 +42,7 @@ def _rows(path: str, encoding: str | None) -> list[Row]:
     suffix = content_suffix(path)
     if suffix in (".xlsx", ".xls", ".xlsm", ".ods", ".parquet"):
         table = read(path, text=1, header=None if suffix == ".parquet" else False)
-        cells = table.cells(*range(1, len(table.column_names) + 1)).drop("row").fill_null("")
-        return [*map(_cells, cells.rows())]
+        return [*map(_cells, table.all_cells().rows())]
     text = read_text(source_at(path), encoding)
     if text.lstrip().startswith(("{", "[")):
         try:

@@ -19,7 +19,7 @@ def with_urls(read: Callable[..., Documents]) -> Documents:
         found = read(text=1)
     if not found.column_names:
         return found
-    cells = found.cells(*range(1, len(found.column_names) + 1)).drop("row").fill_null("")
+    cells = found.all_cells()
     own = (cells[:, at].str.contains(_URL).sum() > len(cells) / 2 for at in range(cells.width))
     return read(text=next((number for number, holds in enumerate(own, 1) if holds), None))
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import polars as pl
 from threadpoolctl import threadpool_limits
 
-from ngramkit.classify.classifier import Classifier
+from ngramkit.classify.classifier import check_seed
 from ngramkit.reading.texts import Texts
 from ngramkit.report.examples import Key, examples_of
 from ngramkit.report.findings import Report
@@ -44,7 +44,7 @@ def analyze(
     >>> report.sayings.distinctive.filter(label="up")["ngram"][0]
     'rose'
     """
-    Classifier(seed=seed).features()  # It checks the seed.
+    check_seed(seed)
     material, skipped = Material.of(texts, labels, tokenizer, seed, threads), dict[str, str]()
 
     def part(name: str, make: Callable[[], _Part], applies: bool = True) -> _Part | None:

@@ -24,6 +24,7 @@ from ngramkit.runtime.arrays import I64, U32, Flags
 from ngramkit.runtime.threads import TASK_SIZE
 from ngramkit.text.corpus import Corpus, encode_batches
 from ngramkit.text.numbering import renumber
+from ngramkit.text.spelling_out import without_stops
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary, Words
 
@@ -86,12 +87,8 @@ class Material:
     @cached_property
     def lengths(self) -> I64:
         """In words."""
-        return np.concatenate(
-            [
-                np.diff(ends - np.flatnonzero(tokens == STOP).searchsorted(ends), prepend=0)
-                for tokens, ends in self.corpus.parts(8 * TASK_SIZE)
-            ]
-        )
+        parts = map(without_stops, self.corpus.parts(8 * TASK_SIZE))
+        return np.concatenate([np.diff(ends, prepend=0) for _, ends in parts])
 
     @cached_property
     def shuffled(self) -> tuple[I64, Flags]:

@@ -54,8 +54,9 @@ def prediction_of(material: Material) -> Prediction:
     data = Labelled.of(material.pretokenized(sample), labels)
 
     def classifier(method: str, n: int) -> Classifier:
-        words = {"n": (1, n), "characters": False, "tokenizer": _AS_WRITTEN}
-        return Classifier(method, **words, seed=seed, threads=threads)  # type: ignore[arg-type]
+        return Classifier(
+            method, n=(1, n), characters=False, tokenizer=_AS_WRITTEN, seed=seed, threads=threads
+        )
 
     tried = [classifier(method, n) for n in ORDERS for method in METHODS]
     best = best_of(tried, data, seed, threads)

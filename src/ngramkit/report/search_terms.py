@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from ngramkit.counting.count import count
-from ngramkit.counting.measures import summed_name, values_to_sum
+from ngramkit.counting.measures import values_to_sum
 from ngramkit.errors import InputError
 from ngramkit.reading.columns import plain_name
 from ngramkit.report.material import CannotTellError, Material
@@ -57,11 +57,12 @@ def search_terms_of(material: Material, values: Any) -> SearchTerms:
                 cause = cause.replace(path, "the file")
             raise CannotTellError(cause) from None
     summed, numbers = values_to_sum(values, len(material))
-    sums, known = [*summed], _known([*summed])
+    sums = [f"sum of {name}" if name == "filler" else name for name in summed]
+    values, known = dict(zip(sums, numbers.T, strict=True)), _known(sums)
     pairs = {
         name: (known[above], known[below])
         for name, (above, below) in _RATES.items()
-        if above in known and below in known and summed_name(name) not in sums
+        if above in known and below in known and name not in sums
     }
     orders, ratios = (ORDERS[0], ORDERS[-1]), {"/".join(pair): name for name, pair in pairs.items()}
     counts = count(material.corpus, orders, documents=True, sums=values, threads=material.threads)

@@ -8,7 +8,7 @@ from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import Flags
 from ngramkit.runtime.threads import TASK_SIZE
 from ngramkit.text.corpus import Corpus
-from ngramkit.text.languages import stop_list
+from ngramkit.text.languages import CONTRACTIONS, stop_list
 from ngramkit.text.vocabulary import STOP, Words
 
 # Negations, and words of direction, amount and praise. In any other language nothing is hidden.
@@ -52,7 +52,7 @@ def telling(index: NgramIndex, corpus: Corpus, language: str) -> dict[int, Flags
     """By order and slot: no stop word is at either end, or a word in it is never hidden."""
     listed = stop_list(language) if language in _NEVER_HIDDEN else frozenset()
     if language == "en":
-        listed |= {f"{word}'{end}" for word in listed for end in ("d", "ll", "m", "re", "s", "ve")}
+        listed |= {word + end for word in listed for end in CONTRACTIONS}
     kept = {*_NEVER_HIDDEN.get(language, "").split(), *(w for w in listed if w.endswith("n't"))}
     is_stop, is_kept = (_flags(corpus, corpus.tokenizer.forms_of(own)) for own in (listed, kept))
     none = np.zeros_like(is_stop)

@@ -23,6 +23,7 @@ _NAMES = """
 """
 _CODES: dict[str, str] = {name: code for code, name in re.findall(r"(\w+):(\w+)", _NAMES)}
 ELIDING = ("ca", "fr", "it")  # whose articles join the next word, as in l'homme
+CONTRACTIONS = ("'d", "'ll", "'m", "'re", "'s", "'ve")  # English endings, as in we'll
 _DECIMAL_POINT = ("en", "he", "hi", "ja", "ko", "th", "zh")  # The others write 3,5 and 1.000.
 _MOST_DIGITS = 15  # Longer numbers are codes, which nobody reads out.
 

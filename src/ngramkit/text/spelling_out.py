@@ -19,7 +19,7 @@ def as_lists(corpus: Corpus, words: list[str]) -> list[list[str]]:
     strings, lists, was_on = np.array(words, object), [], gc.isenabled()
     gc.disable()  # It would walk through all lists again and again, and find no cycle.
     try:
-        for tokens, ends in map(_without_stops, corpus.parts(TASK_SIZE)):
+        for tokens, ends in map(without_stops, corpus.parts(TASK_SIZE)):
             flat = strings.take(tokens).tolist()
             lists += [flat[start:end] for start, end in pairwise([0, *ends.tolist()])]
     finally:
@@ -41,7 +41,7 @@ def as_lines(
     spans = np.column_stack([starts, starts + sizes - 1])
 
     def write(part: tuple[U32, I64]) -> memoryview:
-        tokens, ends = _without_stops(part)
+        tokens, ends = without_stops(part)
         first, last = spans.take(tokens, axis=0).T.copy()
         out = np.empty(
             int((last - first).sum()) + len(tokens) + len(ends) + PADDING_BYTES, np.uint8
@@ -51,7 +51,7 @@ def as_lines(
     return map_ordered(write, corpus.parts(TASK_SIZE), threads)
 
 
-def _without_stops(part: tuple[U32, I64]) -> tuple[U32, I64]:
+def without_stops(part: tuple[U32, I64]) -> tuple[U32, I64]:
     tokens, ends = part
     is_stop = tokens == STOP
     return tokens[~is_stop], ends - np.flatnonzero(is_stop).searchsorted(ends)

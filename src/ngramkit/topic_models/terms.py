@@ -12,11 +12,11 @@ from ngramkit.features.learning import learn
 from ngramkit.features.matrices import sparse_matrix
 from ngramkit.features.rows import counted, only_columns
 from ngramkit.text.corpus import Corpus
-from ngramkit.text.languages import stop_list
+from ngramkit.text.languages import CONTRACTIONS, stop_list
 from ngramkit.text.tokenizer import Tokenizer
 
 _MOST_TERMS = 20_000
-_CONTRACTION = re.compile("'(d|ll|m|re|s|ve)$")
+_CONTRACTION = re.compile(f"({'|'.join(CONTRACTIONS)})$")
 _CJK = "\u2e80"  # From here on, one character is a word.
 _ENOUGH_TEXTS = 50  # to tell that a term is in too few or too many of them
 
