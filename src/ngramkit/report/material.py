@@ -146,7 +146,6 @@ class Material:
         tokens[ends - 1] = STOP
         used = tally(tokens, len(self.corpus.vocabulary)).nonzero()[0].astype(np.uint32)
         vocabulary, new_ids = self.corpus.vocabulary.subset(used[used >= len(RESERVED)])
-        new_ids[: len(RESERVED)] = np.arange(len(RESERVED))
         return Corpus(new_ids[tokens], ends, vocabulary, self.corpus.tokenizer)
 
     def pretokenized(self, sample: Sample) -> list[str]:
