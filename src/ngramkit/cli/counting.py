@@ -5,7 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import orders_option, reads_numbers, writes_file, writes_table
+from ngramkit.cli.options import (
+    orders_option,
+    reads_numbers,
+    uses_resources,
+    writes_file,
+    writes_table,
+)
 from ngramkit.cli.output import table_format, write_frames, write_text
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
@@ -60,6 +66,7 @@ _COUNTED = ("count", "documents")
 @click.option("--plot", metavar="FILE", help="Also draw bar charts, as .png or .svg.")
 @writes_table
 @reads_text
+@uses_resources
 def count(
     source: Source,
     top: int | None,
@@ -129,6 +136,7 @@ def _count(
     decimal: str | None,
     trim: bool,
     threads: int | None,
+    resources: dict[str, Any],
 ) -> tuple["NgramCounts", list[str], str | None]:
     """The counts, and the ratios and the sort by the names that their columns have there."""
     import ngramkit as nk
@@ -161,6 +169,7 @@ def _count(
         sums=values,
         tokenizer=tokenizer,
         threads=threads,
+        **resources,
     )
     return counts, [f"{measure(above)}/{measure(below)}" for above, below in pairs], sort
 

@@ -10,6 +10,7 @@ from ngramkit.cli.options import (
     check_output,
     fractions,
     numbers,
+    uses_resources,
     uses_threads,
     writes_file,
     writes_table,
@@ -65,12 +66,14 @@ def _limits_words(command: Command) -> Command:
 @click.option("--vocabulary", metavar="FILE", help="Know the words in this file, and no others.")
 @click.option("--weights", metavar="COLUMN", help="How many times each row of a table counts.")
 @reads_text
+@uses_resources
 def train(
     source: Source,
     output: str,
     held_out: str | None,
     vocabulary: str | None,
     weights: str | None,
+    resources: dict[str, Any],
     **options: Any,
 ) -> None:
     """Train a model on texts, or on counts that 'count -n 1-N -o NAME.ngk' has saved."""
@@ -91,6 +94,7 @@ def train(
         held_out=source.read_also(held_out) if held_out else None,
         vocabulary=words_in_file(vocabulary) if vocabulary else None,
         weights=texts.numbers(weights).to_series().fill_null(1) if weights else None,
+        **resources,
         **options,
     )
     _save(model, output, options["threads"], f", from {model.info()['corpus_tokens']:,} tokens")

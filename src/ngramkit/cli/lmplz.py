@@ -1,7 +1,8 @@
 """`ngramkit lmplz`: KenLM's command line for training."""
 
 import argparse
-from dataclasses import replace
+import os
+from pathlib import Path
 from typing import NoReturn
 
 import click
@@ -11,10 +12,7 @@ from ngramkit.cli.options import check_output
 from ngramkit.cli.output import destination
 from ngramkit.errors import InputError
 
-_WITHOUT_EFFECT = (
-    "-S --memory", "-T --temp_prefix", "--minimum_block", "--sort_block", "--block_count",
-    "--vocab_estimate",
-)  # fmt: skip
+_WITHOUT_EFFECT = "--minimum_block", "--sort_block", "--block_count", "--vocab_estimate"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -45,8 +43,10 @@ def _parser() -> _Parser:
     add("--skip_symbols", action="store_true", help="take <s>, </s> and <unk> for white space")
     add("--encoding", metavar="NAME", help="of the text; the model is in UTF-8")
     add("--threads", type=int, metavar="N")
-    for flags in _WITHOUT_EFFECT:
-        add(*flags.split(), metavar="X", help="without effect")
+    add("-S", "--memory", metavar="SIZE", help="such as 2G or 80%%; default: half of what is free")
+    add("-T", "--temp_prefix", metavar="FOLDER", help="for the work that does not fit in that")
+    for flag in _WITHOUT_EFFECT:
+        add(flag, metavar="X", help="without effect")
     for flag in "--verbose_header", "--renumber":
         add(flag, action="store_true", help="without effect")
     return parser
@@ -60,13 +60,11 @@ def lmplz(arguments: tuple[str, ...]) -> None:
     check_output(flags.arpa, *filter(None, (flags.text, flags.limit_vocab_file)))
 
     from ngramkit.lm.arpa_writer import write_arpa
-    from ngramkit.lm.gathering import from_corpus
     from ngramkit.lm.recipe import Recipe
-    from ngramkit.lm.training import train
+    from ngramkit.lm.training import gather, train
     from ngramkit.reading.documents import read
-    from ngramkit.text.corpus import encode
+    from ngramkit.resources.job import Job
     from ngramkit.text.tokenizer import Tokenizer
-    from ngramkit.text.vocabulary import UNK
 
     given = flags.discount_fallback or []
     fallback = (given + given[-1:] * 2)[:3]
@@ -79,16 +77,20 @@ def lmplz(arguments: tuple[str, ...]) -> None:
         only_words=words_in_file(flags.limit_vocab_file) if flags.limit_vocab_file else None,
         least_vocabulary=flags.vocab_pad,
         interpolate_unigrams=flags.interpolate_unigrams,
+        skip_symbols=flags.skip_symbols,
     )
     texts, tokenizer = (
         read(flags.text, format="lines", encoding=flags.encoding),
         Tokenizer.pretokenized(),
     )
-    corpus = encode(texts, tokenizer, markers=True, threads=flags.threads)
-    if flags.skip_symbols:  # By now, stray markers are <unk> too.
-        corpus = replace(corpus, tokens=corpus.tokens[corpus.tokens != UNK])
-    ngrams = from_corpus(corpus, None, recipe, flags.threads)
-    del corpus
-    index, vocabulary, _, _ = train(ngrams, recipe, None, flags.threads)
+    # As for lmplz, a number alone is in kibibytes, and the prefix may go on after its folder.
+    memory = flags.memory and flags.memory + "K" * flags.memory[-1].isdigit()
+    folder = flags.temp_prefix
+    if folder and not Path(folder).is_dir() and not folder.endswith(("/", os.sep)):
+        folder = Path(folder).parent
+    with Job(memory, folder, threads=flags.threads) as job:
+        index, vocabulary, _, _ = train(
+            gather(job, texts, tokenizer, None, recipe), recipe, None, flags.threads
+        )
     with destination(flags.arpa) as stream:
         write_arpa(index, vocabulary, tokenizer, stream, flags.threads)

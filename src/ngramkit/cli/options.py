@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import reduce, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -38,6 +40,32 @@ def uses_threads(command: Command) -> Command:
     kind = click.IntRange(min=1)
     return click.option("--threads", type=kind, metavar="N", help="Default: all usable cores.")(
         command
+    )
+
+
+def uses_resources(command: Command) -> Command:
+    """The command gets the arguments `memory`, `temp_dir` and `engine`, as one: `resources`."""
+
+    @wraps(command)
+    def with_resources(
+        memory: str | None, temp_dir: str | None, ray: str | None, **options: Any
+    ) -> None:
+        from ngramkit.resources.cluster import connected
+
+        resources = {"memory": memory, "temp_dir": temp_dir, "engine": ray and "ray"}
+        with connected(ray) if ray else nullcontext():
+            command(resources=resources, **options)
+
+    on_ray = "Run on the Ray cluster there, or without an address on a Ray that it starts."
+    budget = "A budget such as 2G, past which the work goes to disk. Default: half of what is free."
+    folder = "For that work. With --ray, all nodes must share it."
+    options = (
+        click.option("--ray", is_flag=False, flag_value="local", metavar="[ADDRESS]", help=on_ray),
+        click.option("--temp-dir", metavar="FOLDER", help=folder),
+        click.option("--memory", metavar="SIZE", help=budget),
+    )
+    return reduce(
+        lambda decorated, option: option(decorated), options, cast(Command, with_resources)
     )
 
 

@@ -194,7 +194,7 @@ def _sentencepiece(path: str) -> Callable[[str], list[str]] | None:
 
 
 class TextCommand(click.Command):
-    """Shows its many options in sections, and reads `--sum A B` and `--stem porter` as meant."""
+    """Shows its many options in sections, and reads `--sum A B` or `--ray FILE` as meant."""
 
     def parse_args(self, context: click.Context, arguments: list[str]) -> list[str]:
         spelled_out: list[str] = []
@@ -204,6 +204,8 @@ class TextCommand(click.Command):
                     spelled_out.append("--sum")
                 elif spelled_out[-1:] == ["--stem"] and argument in ("porter", "snowball"):
                     spelled_out.append("--stemmer")
+            elif spelled_out[-1:] == ["--ray"] and (argument == "-" or os.path.lexists(argument)):
+                spelled_out.append("local")
             spelled_out.append(argument)
         return super().parse_args(context, spelled_out)
 

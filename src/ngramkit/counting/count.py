@@ -4,21 +4,31 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ngramkit.counting.counter import count_corpus
-from ngramkit.counting.counts import NgramCounts, level_widths
-from ngramkit.counting.index import NgramIndex
+from ngramkit.counting.counts import NgramCounts
+from ngramkit.counting.index import NgramIndex, level_widths
 from ngramkit.counting.labels import Label, number_labels
-from ngramkit.counting.measures import values_to_sum
-from ngramkit.counting.tallying import Tallier
+from ngramkit.counting.measures import column_names, values_to_sum
+from ngramkit.counting.on_disk import count_on_disk
+from ngramkit.counting.sharding import bytes_per_token
+from ngramkit.counting.tallies import Tallies
+from ngramkit.counting.tallying import Notes, Tallier, Tallying
 from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
 from ngramkit.reading.documents import Documents
 from ngramkit.reading.texts import Texts
+from ngramkit.resources.job import Engine, Job
+from ngramkit.resources.memory import Size
 from ngramkit.runtime.arrays import U32, Flags
-from ngramkit.text.corpus import Corpus, encode
+from ngramkit.storage.atomic import StrPath
+from ngramkit.text.corpus import Corpus
+from ngramkit.text.spilling import SpilledCorpus, encode_within, engine_for
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import Vocabulary
+
+_SLOT_BYTES = 12  # a token, a first child and a count
 
 
 def count(
@@ -30,6 +40,9 @@ def count(
     sums: Any = None,
     tokenizer: Tokenizer | None = None,
     threads: int | None = None,
+    memory: Size | None = None,
+    temp_dir: StrPath | None = None,
+    engine: Engine | None = None,
 ) -> NgramCounts:
     """Count n-grams exactly. None of them crosses the end of a sentence.
 
@@ -39,6 +52,9 @@ def count(
     documents: also count the texts that hold each n-gram.
     sums: a frame or dict of columns with a number for each text. They are added up over the texts
         that hold an n-gram, each text once.
+    memory, temp_dir: past a budget such as "2G", the work and its result go to files in that
+        folder. The default is half of the memory that this process may still take.
+    engine: "ray" counts on a Ray cluster.
 
     >>> count(["Profit rose.", "Profit rose again."], n=2)["profit rose"]
     2
@@ -48,16 +64,33 @@ def count(
         raise TypeError("by takes a label for each text, not a column's name: pass the column")
     if by is True and not isinstance(texts, Documents):
         raise TypeError("by=True is for what read returns: pass a label for each text")
-    corpus = texts if isinstance(texts, Corpus) else encode(texts, tokenizer, threads=threads)
-    size, vocabulary, tokenizer = len(corpus.text_ends), corpus.vocabulary, corpus.tokenizer
-    labels, text_labels = labels_for(texts, by, size, "by")
-    summed, values = values_to_sum({} if sums is None else sums, size)
-    tallier = None
-    if labels is not None or documents or summed:
-        tallier = Tallier(corpus, wanted, text_labels, values, documents)
-    index, counts = count_corpus(corpus, level_widths(wanted), threads, tallier)
-    del corpus
+    sums = {} if sums is None else sums
+    columns = len(column_names(sums))
+    tallied = documents or columns or not (by is None or by is False)
+    token_size = bytes_per_token(wanted[-1], _SLOT_BYTES, len(wanted) if tallied else 0, columns)
+    with Job(memory, temp_dir, engine_for(texts, engine), threads) as job:
+        corpus = (
+            texts
+            if isinstance(texts, Corpus)
+            else encode_within(job, texts, tokenizer, False, token_size)
+        )
+        vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
+        labels, text_labels = labels_for(texts, by, corpus.texts, "by")
+        summed, values = values_to_sum(sums, corpus.texts)
+        notes = Notes(Tallying(wanted, documents), text_labels, values) if tallied else None
+        if isinstance(corpus, SpilledCorpus):
+            index, totals, tallies = count_on_disk(corpus, wanted, notes, job, token_size)
+        else:
+            index, totals, tallies = _count_in_memory(corpus, wanted, notes, threads)
+    return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
 
+
+def _count_in_memory(
+    corpus: Corpus, wanted: range, notes: Notes | None, threads: int | None
+) -> tuple[NgramIndex, dict[int, NDArray[Any]], dict[int, Tallies]]:
+    vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
+    tallier = notes and Tallier(corpus.text_ends, notes)
+    index, counts = count_corpus(corpus, level_widths(wanted), threads, tallier)
     totals, tallies = {n: counts[n - 1] for n in wanted}, tallier.result() if tallier else {}
     del tallier
     if tokenizer.trim:
@@ -66,7 +99,7 @@ def count(
                 totals[order][barred] = 0
         for order, rows in tallies.items():
             tallies[order] = rows.take(np.flatnonzero(totals[order][rows.slots]))
-    return NgramCounts(tokenizer, vocabulary, index, totals, labels, tallies, summed)
+    return index, totals, tallies
 
 
 def labels_for(

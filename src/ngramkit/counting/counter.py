@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from ngramkit.counting.grouping import Blocks, Splitter, group_positions, tally
-from ngramkit.counting.index import MAX_SLOTS, TOKEN, NgramIndex, most_slots
+from ngramkit.counting.index import MAX_SLOTS, TOKEN, TOO_MANY, NgramIndex, most_slots
 from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.tallying import Tallier
 from ngramkit.errors import InputError
@@ -35,31 +35,40 @@ def count_corpus(
         return index, [counts]
     positions, counts = group_positions(corpus.tokens, words, threads)
     counts[STOP] = 0
-    longer = _grow(index, corpus.tokens[1:], positions, counts, widths[1:], threads, tallier)
+    longer = grow(index, corpus.tokens[1:], positions, counts, widths[1:], words, threads, tallier)
     return index, [counts, *longer]
 
 
 def unigram_index(words: int, width: int) -> NgramIndex:
-    level = np.zeros((words + 1, width), np.uint32)
-    level[:-1, TOKEN] = np.arange(words)
+    return root_index(np.arange(words, dtype=np.uint32), width)
+
+
+def root_index(tokens: U32, width: int) -> NgramIndex:
+    """A first level with these tokens, from which a part of an index can grow."""
+    level = np.zeros((len(tokens) + 1, width), np.uint32)
+    level[:-1, TOKEN] = tokens
     return NgramIndex([level])
 
 
-def extend(index: NgramIndex, parents: U32, tokens: U32, width: int, threads: int | None) -> U32:
+def extend(
+    index: NgramIndex, parents: U32, tokens: U32, width: int, threads: int | None, words: int = 0
+) -> U32:
     """Add a level, of the `parents` in the top level followed by the `tokens`.
 
     The pairs may come in any order, and more than once. Return how often each slot's came.
+    The number of `words` is needed if the first level is not the unigrams'.
     """
     positions, counts = group_positions(parents, index.slots(index.order), threads)
-    return _grow(index, tokens, positions, counts, [width], threads)[0]
+    return grow(index, tokens, positions, counts, [width], words or index.slots(1), threads)[0]
 
 
-def _grow(
+def grow(
     index: NgramIndex,
     tokens: U32,
     grouped: ShrinkingArray,
     counts: U32,
     widths: Sequence[int],
+    words: int,
     threads: int | None,
     tallier: Tallier | None = None,
 ) -> list[U32]:
@@ -74,7 +83,7 @@ def _grow(
     positions = grouped.array[skipped:]
     cuts = starts.searchsorted(np.arange(TASK_SIZE, len(positions), TASK_SIZE, dtype=np.uint32))
     bounds = list(pairwise(sorted({0, *cuts.tolist(), len(counts)})))
-    splitters = PerThread(lambda: Splitter(index.slots(1)))
+    splitters = PerThread(lambda: Splitter(words))
 
     def count(bound: tuple[int, int]) -> tuple[list[Blocks], list[Tallies | None]]:
         first, last = bound
@@ -97,9 +106,7 @@ def _grow(
             upper = index.levels[-1][first:last]
             for blocks, level, counted in zip(parts, levels, level_counts, strict=True):
                 if level.size + len(blocks.tokens) >= MAX_SLOTS:
-                    raise InputError(
-                        "an order has some 3 billion n-grams, the limit; use less text"
-                    )
+                    raise InputError(TOO_MANY)
                 start, rows = level.size, level.extend(len(blocks.tokens))
                 _attach(upper, blocks.sizes, start, blocks.tokens, rows)
                 counted.extend(len(rows))[:] = blocks.counts

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.counting.index import ABSENT, MAX_SLOTS, NgramIndex
+from ngramkit.counting.index import ABSENT, MAX_SLOTS, NgramIndex, level_widths
 from ngramkit.counting.labels import Label, number_labels
 from ngramkit.counting.measures import LogOdds, Measure, Sums, measures, sort_column
 from ngramkit.counting.rebuild import Selection, rebuild
@@ -19,6 +19,7 @@ from ngramkit.counting.windows import Orders, orders
 from ngramkit.errors import InputError
 from ngramkit.reading.texts import Text
 from ngramkit.runtime.arrays import I64, Flags
+from ngramkit.runtime.paging import count_nonzero, drop_pages, in_parts
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.saveable import Saveable
@@ -30,10 +31,6 @@ if TYPE_CHECKING:
 
 Ngram = tuple[str, ...]
 Slots = Mapping[int, Flags]  # For the engine: by order, which slots of the index may be listed
-
-
-def level_widths(wanted: range) -> list[int]:
-    return [2] * (wanted[-1] - 1) + [1]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +55,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         return range(min(self._totals), self._index.order + 1)
 
     def __len__(self) -> int:
-        return sum(int(np.count_nonzero(counts)) for counts in self._totals.values())
+        return sum(map(count_nonzero, self._totals.values()))
 
     def __repr__(self) -> str:
         labels = "" if self.labels is None else f", {len(self.labels):,} labels"
@@ -94,7 +91,8 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
 
     def total(self, n: Orders | None = None) -> int:
         """The number of occurrences, of all orders or of `n`."""
-        return sum(int(self._totals[n].sum(dtype=np.int64)) for n in self._chosen(n))
+        parts = (part for order in self._chosen(n) for part in in_parts(self._totals[order]))
+        return sum(int(part.sum(dtype=np.int64)) for part in parts)
 
     def top(
         self,
@@ -189,6 +187,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
                 slots = (np.flatnonzero(counts[part]) + part.start).astype(np.uint32)
                 ngrams = zip(*words[self._index.rows(n, slots)].T.tolist(), strict=True)
                 yield from zip(ngrams, counts[slots].tolist(), strict=True)
+                drop_pages(counts, *self._index.levels)
 
     @property
     def _has_documents(self) -> bool:
@@ -222,6 +221,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         for part in slices(len(totals if tallies is None else tallies.slots)) or [slice(0, 0)]:
             rows = Tallies.of_totals(totals, part) if tallies is None else tallies.take(part)
             yield rows if among is None else rows.take(np.flatnonzero(among[n].take(rows.slots)))
+            drop_pages(totals, *tallies or ())
 
     def _span(self) -> Orders:
         return self.orders[0] if len(self.orders) == 1 else (self.orders[0], self.orders[-1])

@@ -21,17 +21,19 @@ from numpy.typing import NDArray
 from ngramkit.runtime.arrays import I64, U32, Flags, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.runtime.paging import count_nonzero
 from ngramkit.runtime.threads import TASK_SIZE, run_all, slices
 from ngramkit.storage.archive import Archive, Arrays, require
 from ngramkit.text.vocabulary import STOP
 
 MAX_ORDER = 32
 ABSENT = MAX_SLOTS = (1 << 32) - 1
+TOO_MANY = "an order has some 3 billion n-grams, the limit; use less text, or prune a model"
 
 TOKEN = 0
 
-# These two are part of the file format. A block of up to _LISTED slots is a plain list.
-_LISTED = 4
+# These two are part of the file format. A block of up to LISTED slots is a plain list.
+LISTED = 4
 _GOLDEN = 0x9E3779B1
 
 _LOOKAHEAD = 16  # lookups between a prefetch and its use
@@ -40,6 +42,7 @@ _LOOKAHEAD = 16  # lookups between a prefetch and its use
 @dataclass(frozen=True)
 class NgramIndex:
     levels: list[Table]
+    known_counts: list[int] | None = None  # of each order's n-grams
 
     @property
     def order(self) -> int:
@@ -50,7 +53,7 @@ class NgramIndex:
         return len(self.levels[n - 1]) - 1
 
     def count(self, n: int) -> int:
-        return int(np.count_nonzero(self.tokens(n)))
+        return self.known_counts[n - 1] if self.known_counts else count_nonzero(self.tokens(n))
 
     def tokens(self, n: int) -> U32:
         """The last token of each slot's n-gram."""
@@ -104,6 +107,15 @@ class NgramIndex:
         running = np.concatenate(([0], np.cumsum(values, dtype=np.int64)))
         return np.diff(running[self.levels[n - 1][:, -1]]).astype(np.int64, copy=False)
 
+    def frequencies(
+        self, n: int, counts: NDArray[Any], parents: U32, tokens: U32
+    ) -> tuple[U32, I64, I64]:
+        """`children`, and their counts, and the sums of those under their parents."""
+        slots = self.children(n, parents, tokens)
+        totals = np.append(self.summed_by_parent(n - 1, counts), 0)
+        own = np.append(counts, 0).astype(np.int64).take(slots, mode="clip")
+        return slots, own, totals.take(parents, mode="clip")
+
     def holding(self, first: Flags, anywhere: Flags) -> Iterator[Flags]:
         """For n = 1, 2, ...: which n-grams have a flagged token at their start, or anywhere."""
         found = first
@@ -112,12 +124,6 @@ class NgramIndex:
             yield found
             if n < self.order:
                 found = np.repeat(found, np.diff(level[:, -1]))
-
-    def families(self, n: int) -> list[slice]:
-        """Ranges of (n-1)-gram slots, each with about a task's worth of n-grams below it."""
-        marks = np.arange(TASK_SIZE, self.slots(n), TASK_SIZE, dtype=np.uint32)
-        bounds = [0, *self.parents(n, marks).tolist(), self.slots(n - 1)]
-        return [slice(a, b) for a, b in pairwise(bounds) if a < b]
 
     def suffixes(self, threads: int | None) -> Iterator[U32]:
         """For n = 2, 3, ...: the slot of each n-gram without its first token.
@@ -158,10 +164,22 @@ class NgramIndex:
         return index
 
 
+def families(contexts: Table) -> list[slice]:
+    """Ranges of a level's slots, each with about a task's worth of children."""
+    marks = np.arange(TASK_SIZE, int(contexts[-1, -1]), TASK_SIZE, dtype=np.uint32)
+    bounds = [0, *NgramIndex([contexts]).parents(2, marks).tolist(), len(contexts) - 1]
+    return [slice(a, b) for a, b in pairwise(bounds) if a < b]
+
+
+def level_widths(wanted: range) -> list[int]:
+    """Of an index with no columns but its own."""
+    return [2] * (wanted[-1] - 1) + [1]
+
+
 @inlined
 def block_size(children: int) -> int:
     """The slots that a block needs. A third stays empty, to keep searches short."""
-    return children if children <= _LISTED else children + (children >> 1)
+    return children if children <= LISTED else children + (children >> 1)
 
 
 def most_slots(items: int) -> int:
@@ -173,7 +191,7 @@ def most_slots(items: int) -> int:
 def home(token: int, size: int) -> int:
     """Where in a block the search for a token starts."""
     spread = unsigned((token * _GOLDEN) & 0xFFFFFFFF) * unsigned(size)
-    return signed(spread >> unsigned(32)) if size > _LISTED else 0
+    return signed(spread >> unsigned(32)) if size > LISTED else 0
 
 
 @inlined

@@ -10,6 +10,7 @@ from ngramkit.counting.tallies import Tallies
 from ngramkit.errors import InputError
 from ngramkit.reading.columns import is_missing, is_table, matching_names, values_of
 from ngramkit.runtime.arrays import F64
+from ngramkit.runtime.paging import drop_pages
 from ngramkit.runtime.threads import slices
 
 Measure = Callable[[Tallies], NDArray[Any]]
@@ -22,9 +23,7 @@ _MOST_DECIMALS = 6
 
 def values_to_sum(table: Any, texts: int) -> tuple[Sums, F64]:
     """The columns of a frame or a mapping, and their values: a row a text, with 0 for none."""
-    if not is_table(table):
-        raise TypeError("sums takes a frame or a dict of columns, such as docs.numbers('Clicks')")
-    names = list(getattr(table, "column_names", getattr(table, "columns", table)))
+    names = column_names(table)
     values, sums = np.empty((texts, len(names))), {}
     for at, name in enumerate(names):
         column = _floats(name, table[name])
@@ -35,6 +34,12 @@ def values_to_sum(table: Any, texts: int) -> tuple[Sums, F64]:
         fits = np.abs(column).sum() < 2**53
         sums[summed_name(name)] = next(exact, None) if fits else None
     return sums, values
+
+
+def column_names(table: Any) -> list[str]:
+    if not is_table(table):
+        raise TypeError("sums takes a frame or a dict of columns, such as docs.numbers('Clicks')")
+    return list(getattr(table, "column_names", getattr(table, "columns", table)))
 
 
 def summed_name(name: str) -> str:
@@ -117,6 +122,7 @@ class LogOdds:
         self._totals, self._prior, self._sizes = totals, prior, np.zeros(labels)
         for part in slices(len(rows.slots), max(labels, 1 << 17)):
             self._sizes += np.bincount(rows.labels[part], rows.counts[part], labels)
+            drop_pages(*rows)
         self._all = self._sizes.sum()
 
     def log_odds(self, rows: Tallies) -> F64:

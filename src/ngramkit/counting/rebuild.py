@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ngramkit.counting.counter import extend, unigram_index
+from ngramkit.counting.counter import extend, root_index
 from ngramkit.counting.index import ABSENT, NgramIndex
 from ngramkit.runtime.arrays import U32
 
@@ -26,18 +26,26 @@ class Selection:
 
 
 def rebuild(
-    sources: Sequence[Selection], words: int, widths: Sequence[int], threads: int | None
+    sources: Sequence[Selection],
+    words: int,
+    widths: Sequence[int],
+    threads: int | None,
+    roots: U32 | None = None,
 ) -> tuple[NgramIndex, list[list[U32]]]:
-    """The new index and, for each level and source, the new slot of each old one that is kept."""
-    index = unigram_index(words, widths[0])
-    moves = [[source.new_ids for source in sources]]
+    """The new index and, for each level and source, the new slot of each old one that is kept.
+
+    A first level of `roots`, as in a shard, keeps its slots.
+    """
+    same = np.arange(words if roots is None else len(roots), dtype=np.uint32)
+    index = root_index(same if roots is None else roots, widths[0])
+    moves = [[source.new_ids if roots is None else same for source in sources]]
     for n, width in enumerate(widths[1:], 2):
         kept = [source.slots(n) for source in sources]
         parents, tokens = [], []
         for source, slots, moved in zip(sources, kept, moves[-1], strict=True):
             parents.append(moved[source.index.parents(n, slots)] if len(slots) else slots)
             tokens.append(source.new_ids[source.index.tokens(n)[slots]] if len(slots) else slots)
-        extend(index, np.concatenate(parents), np.concatenate(tokens), width, threads)
+        extend(index, np.concatenate(parents), np.concatenate(tokens), width, threads, words)
         moves.append([np.full(source.size(n), ABSENT, np.uint32) for source in sources])
         for moved, slots, *pairs in zip(moves[-1], kept, parents, tokens, strict=True):
             moved[slots] = index.children(n, *pairs)

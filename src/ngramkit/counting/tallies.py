@@ -29,6 +29,11 @@ class Tallies(NamedTuple):
         return cls(slots, np.zeros(len(slots), np.uint8), counts[part], nothing, nothing)
 
     @classmethod
+    def empty(cls, documents: bool, sums: int) -> "Tallies":
+        none = np.empty(0, np.uint32)
+        return cls(none, none, none, np.empty((0, int(documents)), np.uint32), np.empty((0, sums)))
+
+    @classmethod
     def joined(cls, parts: Sequence["Tallies"]) -> "Tallies":
         return cls(*map(np.concatenate, zip(*parts, strict=True)))
 

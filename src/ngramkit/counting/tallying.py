@@ -11,7 +11,6 @@ from ngramkit.runtime.growing import GrowingArray
 from ngramkit.runtime.intrinsics import count_bits, prefetch
 from ngramkit.runtime.jit import kernel
 from ngramkit.runtime.threads import TASK_SIZE, PerThread
-from ngramkit.text.corpus import Corpus
 
 _LOOKAHEAD, _HALF, _LAST_BIT = unsigned(32), unsigned(32), unsigned(31)
 _ITEMS_PER_STEP = 256  # whose texts and labels are looked up together
@@ -25,31 +24,35 @@ class _Rows(NamedTuple):
     sums: Out[F64]  # row after row
 
 
+class Tallying(NamedTuple):
+    """What to tally, besides the counts by label."""
+
+    orders: range
+    documents: bool = False
+    each_time: bool = False  # whether a text adds its values for every occurrence, or once
+
+
+class Notes(NamedTuple):
+    """What is known of each text."""
+
+    tallying: Tallying
+    labels: U32
+    values: F64  # a column for each sum
+
+
 class Tallier:
     """Any thread may `tally` a partition's level, and one thread `append`s them in order."""
 
-    def __init__(
-        self,
-        corpus: Corpus,
-        orders: range,
-        text_labels: U32,
-        values: F64,
-        documents: bool,
-        *,
-        each_time: bool = False,
-    ) -> None:
-        """`values` has a row for each text, and a column for each sum.
-
-        A text adds its values once to an n-gram, or with `each_time` for every occurrence.
-        """
-        self._each_time = each_time
-        self._orders, self._documents, self._width = orders, int(documents), values.shape[1]
-        filled = np.diff(corpus.text_ends, prepend=0) > 0  # Only texts with tokens get numbers.
+    def __init__(self, text_ends: I64, notes: Notes) -> None:
+        tallying, text_labels, values = notes
+        self._orders, self._each_time = tallying.orders, tallying.each_time
+        self._documents, self._width = int(tallying.documents), values.shape[1]
+        filled = np.diff(text_ends, prepend=0) > 0  # Only texts with tokens get numbers.
         self._labels, self._values = text_labels[filled], values[filled].ravel()
-        self._texts = np.zeros(len(corpus.tokens) // 32 + 1, np.uint64)
-        _mark_texts(corpus.text_ends[filled], self._texts)
+        labels, most = int(text_labels.max(initial=0)) + 1, int(text_ends[-1:].sum())
+        self._texts = np.zeros(most // 32 + 1, np.uint64)
+        _mark_texts(text_ends[filled], self._texts)
 
-        labels, most = int(text_labels.max(initial=0)) + 1, len(corpus.tokens)
         self._scratch = PerThread(lambda: _Scratch(labels, self._width))
         self._kept = {
             n: (
@@ -59,7 +62,7 @@ class Tallier:
                 GrowingArray(self._documents, capacity=most),
                 GrowingArray(self._width, kind=np.float64),
             )
-            for n in orders
+            for n in self._orders
         }
 
     def tally(self, n: int, positions: U32, counts: U32) -> Tallies | None:

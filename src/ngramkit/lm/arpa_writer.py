@@ -12,6 +12,7 @@ from ngramkit.lm.tables import backoffs, log_probs
 from ngramkit.runtime.arrays import F32, I64, U8, Out, Table, signed
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import kernel
+from ngramkit.runtime.paging import drop_pages
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, slices
 from ngramkit.text.tokenizer import Tokenizer
@@ -20,6 +21,7 @@ from ngramkit.text.vocabulary import Vocabulary, copy_bytes
 # Other readers skip a comment before \data\. Ours learns from it how to split text for the model.
 TOKENIZER_COMMENT = "# ngramkit tokenizer: "
 _ZERO = -99
+_TASKS_PER_DROP = 16
 
 _TAB, _NEWLINE, _SPACE = b"\t\n "
 _LINE_BYTES = 2 * MAX_DECIMAL_BYTES + 32  # besides the words
@@ -58,9 +60,11 @@ def write_arpa(
         if tokenizer != Tokenizer.pretokenized():
             stream.write(f"{TOKENIZER_COMMENT}{json.dumps(tokenizer.to_settings())}\n".encode())
         stream.write(f"\\data\\\n{header}".encode())
-        for pieces in map_ordered(lines, tasks, threads):
+        for done, pieces in enumerate(map_ordered(lines, tasks, threads), 1):
             for piece in pieces:
                 stream.write(piece.data)
+            if done % _TASKS_PER_DROP == 0:
+                drop_pages(*index.levels)
             advance(1)
         stream.write(b"\n\\end\\\n")
 

@@ -1,18 +1,25 @@
 """Weights that make held-out text most likely, by expectation-maximisation."""
 
+from collections.abc import Iterator
+from typing import Protocol
+
 import numpy as np
 
-from ngramkit.counting.index import ABSENT
 from ngramkit.errors import InputError
-from ngramkit.lm.gathering import Gathered
+from ngramkit.lm.unigrams import Unigrams
 from ngramkit.reading.texts import Texts
-from ngramkit.runtime.arrays import F64, U32
+from ngramkit.runtime.arrays import F64, I64, U32
 from ngramkit.text.corpus import encode
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, EOS, STOP, Vocabulary
 
 _MOST_TOKENS, _MOST_ROUNDS, _CLOSE_ENOUGH = 1 << 20, 500, 1e-5
 _LEAST_SHARE = 1e-4  # Text that lacks unseen words must not make them impossible.
+
+
+class Frequencies(Protocol):
+    def frequencies(self, tokens: U32) -> Iterator[tuple[I64, I64]]:
+        """For n = 2, 3, ...: the count of the n-gram that ends at each token, and its context's."""
 
 
 def held_out_tokens(
@@ -43,11 +50,13 @@ def fit_mixture(probs: F64) -> list[float]:
     return [*(weights / weights.sum()).tolist()]
 
 
-def fit_lambdas(ngrams: Gathered, texts: Texts, threads: int | None) -> list[float]:
+def fit_lambdas(
+    ngrams: Frequencies, unigrams: Unigrams, texts: Texts, threads: int | None
+) -> list[float]:
     """For the smoother `interpolated`: from the top order down to the uniform distribution."""
-    tokens = held_out_tokens(texts, ngrams.vocabulary, ngrams.tokenizer, threads)
-    frequencies, seen = _relative_frequencies(ngrams, tokens)
-    uniform = np.full(frequencies.shape[1], 1 / (len(ngrams.vocabulary) - 2))
+    tokens = held_out_tokens(texts, unigrams.vocabulary, unigrams.tokenizer, threads)
+    frequencies, seen = _relative_frequencies(ngrams, unigrams, tokens)
+    uniform = np.full(frequencies.shape[1], 1 / (len(unigrams.vocabulary) - 2))
     # Each order takes a share of what the longer ones leave, where its context has been seen.
     shares = np.full(len(frequencies), 0.5)
     for _ in range(_MOST_ROUNDS):
@@ -66,17 +75,11 @@ def fit_lambdas(ngrams: Gathered, texts: Texts, threads: int | None) -> list[flo
     return [*(left * [*shares[::-1], 1]).tolist()]
 
 
-def _relative_frequencies(ngrams: Gathered, tokens: U32) -> tuple[F64, F64]:
+def _relative_frequencies(ngrams: Frequencies, unigrams: Unigrams, tokens: U32) -> tuple[F64, F64]:
     """For each order and predicted token: c / C, and 1 if the context has been seen."""
-    index, counts = ngrams.index, ngrams.counts
-    frequencies = [counts[0][tokens] / counts[0].sum(dtype=np.int64)]
-    seen, slots = [np.ones(len(tokens))], tokens
-    for n in range(2, index.order + 1):
-        parents = np.roll(slots, 1)
-        slots = index.children(n, parents, tokens)
-        totals = np.append(index.summed_by_parent(n - 1, counts[n - 1]), 0)
-        total = totals[np.minimum(parents, len(totals) - 1)]
-        own = np.append(counts[n - 1], 0)[np.where(slots == ABSENT, -1, slots.astype(np.int64))]
+    counts = unigrams.counts
+    frequencies, seen = [counts[tokens] / counts.sum(dtype=np.int64)], [np.ones(len(tokens))]
+    for own, total in ngrams.frequencies(tokens):
         frequencies.append(own / np.maximum(total, 1))
         seen.append(np.sign(total))
     predicted = is_predicted(tokens)

@@ -1,8 +1,7 @@
 """The n-grams that a model is trained on, with sentence markers: from texts, or from counts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,98 +12,71 @@ from ngramkit.counting.counts import NgramCounts
 from ngramkit.counting.grouping import tally
 from ngramkit.counting.index import NgramIndex
 from ngramkit.counting.measures import values_to_sum
-from ngramkit.counting.tallying import Tallier
+from ngramkit.counting.tallying import Notes, Tallier, Tallying
 from ngramkit.errors import InputError
+from ngramkit.lm.estimation import narrowed
+from ngramkit.lm.in_memory import InMemory
 from ngramkit.lm.recipe import Recipe
 from ngramkit.lm.tables import widths
+from ngramkit.lm.unigrams import chosen_words
 from ngramkit.runtime.arrays import F64, I64, U32, Table
 from ngramkit.text.corpus import Corpus
-from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, Vocabulary
+from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK
 
 _Listed = tuple[Table, I64]  # n-grams as rows of tokens, and their counts
 
 
-@dataclass(frozen=True)
-class Gathered:
-    index: NgramIndex
-    counts: list[U32]
-    vocabulary: Vocabulary
-    tokenizer: Tokenizer
-
-
 def from_corpus(
     corpus: Corpus, weights: Iterable[float] | None, recipe: Recipe, threads: int | None
-) -> Gathered:
-    """A text of weight 3 counts as three copies of it."""
-    per_text = None if weights is None else _checked_weights(weights, len(corpus.text_ends))
-    if per_text is not None or _limits_words(recipe):
-        words, tokens = len(corpus.vocabulary), corpus.tokens
-        frequencies: NDArray[Any] = tally(tokens, words)
-        if per_text is not None:
-            per_token = np.repeat(per_text, np.diff(corpus.text_ends, prepend=0))
-            frequencies = np.bincount(tokens, per_token, words)
-            tokens = np.where(per_token > 0, tokens, np.uint32(STOP))
-        vocabulary, new_ids = _chosen_words(
-            corpus.vocabulary, frequencies, recipe, corpus.tokenizer
-        )
-        corpus = replace(corpus, tokens=new_ids[tokens], vocabulary=vocabulary)
-    tallier, orders = None, range(1, recipe.order + 1)
-    if per_text is not None:
-        one_label = np.zeros(len(per_text), np.uint32)
-        tallier = Tallier(corpus, orders, one_label, per_text[:, None], False, each_time=True)
+) -> InMemory:
+    notes = weights_as_notes(weights, corpus.texts, recipe.order)
+    if notes or recipe.changes_tokens:
+        texts = corpus.tokens, corpus.text_ends, notes and notes.values[:, 0]
+        found = word_frequencies(*texts, len(corpus.vocabulary))
+        vocabulary, new_ids = chosen_words(corpus.vocabulary, found, recipe, corpus.tokenizer)
+        tokens = rewritten(*texts, new_ids, recipe.skip_symbols)
+        corpus = replace(corpus, tokens=tokens, vocabulary=vocabulary)
+    tallier = notes and Tallier(corpus.text_ends, notes)
     index, counts = count_corpus(corpus, widths(recipe.order), threads, tallier)
     for n, rows in tallier.result().items() if tallier else ():
-        counts[n - 1][rows.slots] = _narrowed(rows.sums[:, 0])
-    return Gathered(index, counts, corpus.vocabulary, corpus.tokenizer)
+        counts[n - 1][rows.slots] = narrowed(rows.sums[:, 0])
+    return InMemory(index, counts, corpus.vocabulary, corpus.tokenizer, recipe, threads)
 
 
-def _checked_weights(weights: Iterable[float], texts: int) -> F64:
-    values = values_to_sum({"weights": weights}, texts)[1][:, 0]
+def weights_as_notes(weights: Iterable[float] | None, texts: int, order: int) -> Notes | None:
+    """A text of weight 3 counts as three copies of it."""
+    if weights is None:
+        return None
+    values = values_to_sum({"weights": weights}, texts)[1]
     if not ((values >= 0) & (values == values.round())).all():
         raise InputError("weights are counts: whole numbers of 0 or more; scale and round them")
-    return values
+    return Notes(Tallying(range(1, order + 1), each_time=True), np.zeros(texts, np.uint32), values)
 
 
-def _narrowed(counts: NDArray[Any]) -> U32:
-    if counts.max(initial=0) >= 1 << 32:
-        raise InputError("a count is over 4 billion, the limit; use smaller weights or less text")
-    return counts.astype(np.uint32)
+def word_frequencies(tokens: U32, text_ends: I64, weights: F64 | None, words: int) -> NDArray[Any]:
+    if weights is None:
+        return tally(tokens, words)
+    return np.bincount(tokens, np.repeat(weights, np.diff(text_ends, prepend=0)), words)
 
 
-def _limits_words(recipe: Recipe) -> bool:
-    return recipe.min_count > 1 or recipe.max_words is not None or recipe.vocabulary is not None
+def rewritten(
+    tokens: U32, text_ends: I64, weights: F64 | None, new_ids: U32, skip_symbols: bool
+) -> U32:
+    """With the model's ids, and without the texts of weight 0."""
+    tokens = new_ids[tokens]
+    if weights is not None:
+        tokens[np.repeat(weights == 0, np.diff(text_ends, prepend=0))] = STOP
+    return tokens[tokens != UNK] if skip_symbols else tokens  # Stray markers are <unk> by now.
 
 
-def _chosen_words(
-    seen: Vocabulary, frequencies: NDArray[Any], recipe: Recipe, tokenizer: Tokenizer
-) -> tuple[Vocabulary, U32]:
-    """The model's vocabulary, and each seen word's id in it, which is UNK for those left out."""
-    if recipe.vocabulary is not None:
-        is_seen, listed = partial(seen.id, missing=STOP), list[str]()
-        for word in recipe.vocabulary:
-            if tokenizer.cleans:
-                listed += tokenizer.split_ngram(word, is_seen)
-            else:
-                listed.append(word if is_seen(word) else tokenizer.spell(word))
-        vocabulary = Vocabulary(listed)
-        new_ids = vocabulary.find(seen.words())
-        new_ids[STOP] = STOP
-        return vocabulary, new_ids
-    ids = np.flatnonzero(frequencies >= recipe.min_count)
-    ids = ids[ids >= len(RESERVED)]
-    best = np.argsort(-frequencies[ids].astype(float), kind="stable")[: recipe.max_words]
-    return seen.subset(np.sort(ids[best]).astype(np.uint32))
-
-
-def from_counts(source: NgramCounts, recipe: Recipe, threads: int | None) -> Gathered:
+def from_counts(source: NgramCounts, recipe: Recipe, threads: int | None) -> InMemory:
     """Counts hold no markers, but they imply them: whatever follows nothing, follows <s>."""
     index, totals, seen = source.tables()
     if source.orders[0] > 1 or source.orders[-1] < recipe.order or source.tokenizer.trim:
         raise InputError(f"this model needs untrimmed counts of n=(1, {recipe.order}); count those")
     if totals[1][[BOS, EOS]].any():
         raise InputError("the counts hold <s> or </s>; train on their texts")
-    vocabulary, new_ids = _chosen_words(seen, totals[1], recipe, source.tokenizer)
+    vocabulary, new_ids = chosen_words(seen, totals[1], recipe, source.tokenizer)
     marked = unigram_index(len(vocabulary), widths(recipe.order)[0])
     counts = []
     for n, parts in enumerate(_with_markers(index, totals, recipe.order, threads), 1):
@@ -114,8 +86,8 @@ def from_counts(source: NgramCounts, recipe: Recipe, threads: int | None) -> Gat
             parents = marked.find(rows[:, :-1])
             extend(marked, parents, rows[:, -1].copy(), widths(recipe.order)[n - 1], threads)
             slots = marked.children(n, parents, rows[:, -1])
-        counts.append(_narrowed(np.bincount(slots, amounts, marked.slots(n))))
-    return Gathered(marked, counts, vocabulary, source.tokenizer)
+        counts.append(narrowed(np.bincount(slots, amounts, marked.slots(n))))
+    return InMemory(marked, counts, vocabulary, source.tokenizer, recipe, threads)
 
 
 def _with_markers(

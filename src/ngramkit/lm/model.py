@@ -30,6 +30,8 @@ from ngramkit.text.vocabulary import BOS, EOS, RESERVED, Vocabulary
 
 if TYPE_CHECKING:
     from ngramkit.lm.next_words import Lottery, NextWords
+    from ngramkit.resources.job import Engine
+    from ngramkit.resources.memory import Size
 
 
 class LanguageModel(ScoringModel, Saveable):
@@ -70,6 +72,9 @@ class LanguageModel(ScoringModel, Saveable):
         alpha: float | None = None,
         tokenizer: Tokenizer | None = None,
         threads: int | None = None,
+        memory: "Size | None" = None,
+        temp_dir: StrPath | None = None,
+        engine: "Engine | None" = None,
     ) -> Self:
         """Estimate a model from texts, or from their counts of all orders up to `order`.
 
@@ -84,10 +89,14 @@ class LanguageModel(ScoringModel, Saveable):
             or more tokens that occur once.
         min_count, max_words, vocabulary: the words to know. All others become `<unk>`.
         weights: how many times each text counts.
+        memory, temp_dir: past a budget such as "2G", the work and the model go to files in that
+            folder. The default is half of the memory that this process may still take.
+        engine: "ray" trains on a Ray cluster.
         """
         from ngramkit.lm import gathering, training
         from ngramkit.lm.recipe import Recipe
-        from ngramkit.text.corpus import encode
+        from ngramkit.resources.job import Job
+        from ngramkit.text.spilling import engine_for
 
         given = {"k": k, "lambdas": lambdas, "discount": discount, "alpha": alpha}
         options = {name: value for name, value in given.items() if value is not None}
@@ -99,15 +108,14 @@ class LanguageModel(ScoringModel, Saveable):
             raise InputError(
                 "held_out fits the lambdas of the smoothing interpolated; pass no others"
             )
-        if not isinstance(texts, NgramCounts):
-            corpus = encode(texts, tokenizer, markers=True, threads=threads)
-            ngrams = gathering.from_corpus(corpus, weights, recipe, threads)
-            del corpus
-        elif weights is None and tokenizer in (None, texts.tokenizer):
-            ngrams = gathering.from_counts(texts, recipe, threads)
-        else:
-            raise InputError("counts have their own tokenizer, and no texts to give weights to")
-        return cls(*training.train(ngrams, recipe, held_out, threads))
+        with Job(memory, temp_dir, engine_for(texts, engine), threads) as job:
+            if not isinstance(texts, NgramCounts):
+                ngrams = training.gather(job, texts, tokenizer, weights, recipe)
+            elif weights is None and tokenizer in (None, texts.tokenizer):
+                ngrams = gathering.from_counts(texts, recipe, threads)
+            else:
+                raise InputError("counts have their own tokenizer, and no texts to give weights to")
+            return cls(*training.train(ngrams, recipe, held_out, threads))
 
     @classmethod
     def mix(

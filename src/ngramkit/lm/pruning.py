@@ -6,7 +6,7 @@ relative entropy between the model and the model without that one n-gram.
 
 import numpy as np
 
-from ngramkit.counting.index import NgramIndex
+from ngramkit.counting.index import NgramIndex, families
 from ngramkit.counting.rebuild import Selection, rebuild
 from ngramkit.lm.normalising import normalise
 from ngramkit.lm.tables import backoffs, log_probs, probabilities, widths
@@ -92,5 +92,5 @@ def _entropies(
         lost += left * np.log(left / left_below / weight)
         entropies[own] = np.where(p > 0, np.maximum(chances[parents][context] * lost, _TINY), -1)
 
-    run_all(measure, index.families(n), threads)
+    run_all(measure, families(index.levels[n - 2]), threads)
     return entropies

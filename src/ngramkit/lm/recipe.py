@@ -32,6 +32,7 @@ class Recipe:
     only_words: Collection[str] | None = None  # N-grams with others are pruned.
     least_vocabulary: int = 0  # as the uniform distribution counts it
     interpolate_unigrams: bool = True
+    skip_symbols: bool = False  # Take <s>, </s> and <unk> in the text for white space.
 
     def __post_init__(self) -> None:
         if not isinstance(self.order, Integral) or not 1 <= self.order <= MAX_ORDER:
@@ -47,6 +48,15 @@ class Recipe:
         object.__setattr__(self, "smoothing", smoothing_name(self.smoothing))
         object.__setattr__(self, "prune", _thresholds(self.prune, self.order))
         object.__setattr__(self, "options", dict(self._checked_options()))
+
+    @property
+    def changes_tokens(self) -> bool:
+        limited = self.min_count > 1 or self.max_words is not None or self.vocabulary is not None
+        return limited or self.skip_symbols
+
+    @property
+    def prunes(self) -> bool:
+        return any(self.prune) or self.only_words is not None
 
     def _checked_options(self) -> list[tuple[str, Any]]:
         checked = []

@@ -8,16 +8,11 @@ of Smoothing Techniques for Language Modeling" (1998).
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from ngramkit.counting.grouping import tally
-from ngramkit.counting.index import NgramIndex
 from ngramkit.errors import warn
-from ngramkit.runtime.arrays import U32
-from ngramkit.runtime.threads import map_ordered
-from ngramkit.text.vocabulary import BOS, STOP
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
@@ -40,28 +35,28 @@ class Rule:
     at_start: "Rule | None" = None  # for the n-grams that begin with <s>
 
 
+class Statistics(Protocol):
+    """What smoothers need to know of the n-grams, wherever those are."""
+
+    def count_left_extensions(self) -> None:
+        """Below the top order, an n-gram's count becomes that of the distinct tokens before it.
+
+        Nothing comes before <s>, so the n-grams that start with it keep their own.
+        """
+
+    def counts_of_counts(self, most: int) -> list[list[int]]:
+        """For each order, how many n-grams have a count of 1, 2 and so on."""
+
+
 @dataclass
 class Counted:
     """The n-grams to be smoothed."""
 
-    index: NgramIndex
-    counts: list[U32]  # by order and slot; the unigram <s> has 0
-    suffixes: list[U32]  # the slot of each n-gram without its first token
+    ngrams: Statistics
+    order: int
     words: int  # V: with <unk> and </s>, without <s>
-    threads: int | None
     quiet: bool  # about discounts that cannot be estimated
     facts: dict[str, Any] = field(default_factory=dict)  # for `info`
-
-    @property
-    def order(self) -> int:
-        return self.index.order
-
-    def opening(self, n: int) -> slice:
-        """The slots of the n-grams that begin with <s>."""
-        slots = slice(BOS, BOS + 1)
-        for level in self.index.levels[: n - 1]:
-            slots = slice(int(level[slots.start, -1]), int(level[slots.stop, -1]))
-        return slots
 
 
 def mle(counted: Counted) -> list[Rule]:
@@ -111,8 +106,7 @@ def katz(counted: Counted) -> list[Rule]:
     a = 6 n(6) / n(1). Where that leaves a context nothing, its C is raised by one.
     """
 
-    def good_turing(counts: U32) -> Sequence[float] | None:
-        n = _counts_of_counts(counts, _KATZ_RELIABLE + 1)
+    def good_turing(n: list[int]) -> Sequence[float] | None:
         for top in range(_KATZ_RELIABLE, 0, -1):  # A small text bears only the lowest counts.
             if all(n[: top + 1]) and (a := (top + 1) * n[top] / n[0]) < 1:
                 kept = [((r + 1) * n[r] / (r * n[r - 1]) - a) / (1 - a) for r in range(1, top + 1)]
@@ -120,7 +114,7 @@ def katz(counted: Counted) -> list[Rule]:
                     return [*(r * (1 - d) for r, d in enumerate(kept, 1)), 0]
         return None
 
-    estimated = list(map_ordered(good_turing, counted.counts, counted.threads))
+    estimated = list(map(good_turing, counted.ngrams.counts_of_counts(_KATZ_RELIABLE + 1)))
     return [Rule(found, backs_off=True) for found in _or_fallback(counted, estimated, (0.5,))]
 
 
@@ -140,14 +134,7 @@ def kneser_ney(counted: Counted, fallback: Sequence[float] = FALLBACK_DISCOUNTS)
     et al., "Scalable Modified Kneser-Ney Language Model Estimation" (2013).
     """
 
-    def discounts(n: int) -> Sequence[float] | None:
-        if n < counted.order:
-            adjusted = tally(counted.suffixes[n], counted.index.slots(n) + 1)[:-1]
-            # Nothing comes before <s>, so the n-grams that start with it keep their raw counts.
-            adjusted[counted.opening(n)] = counted.counts[n - 1][counted.opening(n)]
-            counted.counts[n - 1] = adjusted
-        counted.counts[0][STOP] = 0
-        t = _counts_of_counts(counted.counts[n - 1], 4)
+    def discounts(t: list[int]) -> Sequence[float] | None:
         if not all(t[:3]):
             return None
         y = t[0] / (t[0] + 2 * t[1])
@@ -155,12 +142,9 @@ def kneser_ney(counted: Counted, fallback: Sequence[float] = FALLBACK_DISCOUNTS)
         # A discount of exactly 0 would leave some contexts nothing for unseen words.
         return found if min(found) > 1e-9 else None
 
-    estimated = list(map_ordered(discounts, range(counted.order, 0, -1), counted.threads))[::-1]
+    counted.ngrams.count_left_extensions()
+    estimated = list(map(discounts, counted.ngrams.counts_of_counts(4)))
     return [Rule(found) for found in _or_fallback(counted, estimated, fallback)]
-
-
-def _counts_of_counts(counts: U32, most: int) -> list[int]:
-    return [int(np.count_nonzero(counts == count)) for count in range(1, most + 1)]
 
 
 def _or_fallback(

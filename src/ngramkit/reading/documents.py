@@ -144,9 +144,21 @@ class Documents:
         return Documents, (self._inputs, self._request)
 
     def batches(self) -> Iterator[Batch]:
-        findings = Findings(left_out=self._skipped.copy())
+        findings = Findings()
         for part in self._parts:
             yield from part.batches(findings)
+        self.finish_pass(findings)
+
+    def pieces(self) -> list[Part]:
+        """For the engine: parts that other processes can read, or none if they cannot."""
+        files = all(type(source) is Source for source in self._sources)
+        if not files or len(self.inputs) < len(self._inputs):
+            return []
+        return [piece for part in self._parts for piece in part.pieces()]
+
+    def finish_pass(self, findings: Findings) -> None:
+        """For the engine: keep what reading all parts has found."""
+        findings.left_out = self._skipped + findings.left_out
         first, self._found = self._found is None, findings
         plain = all(isinstance(part, Lines) for part in self._parts) and not self._request.label
         if first and not plain:

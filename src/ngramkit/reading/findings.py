@@ -33,6 +33,13 @@ class LabelBook:
             number = self._number(spelling, texts)
             self._runs.append(np.broadcast_to(np.uint32(number), texts))
 
+    def extend(self, later: "LabelBook") -> None:
+        numbers = [max(map(self._number, used, used.values())) for used in later._spellings]
+        renumbering = np.array(numbers, np.min_scalar_type(len(self._numbers)))
+        for run in later._runs:
+            same = run.min(initial=len(numbers)) == run.max(initial=0)
+            self._runs.append(np.broadcast_to(renumbering[run[: 1 if same else None]], len(run)))
+
     def _number(self, spelling: str | None, uses: int) -> int:
         spelling = " ".join(unicodedata.normalize("NFC", spelling or "").split())
         folded = unicodedata.normalize("NFKC", spelling).casefold()
@@ -59,6 +66,12 @@ class Findings:
     left_out: Counter[str] = field(default_factory=Counter)  # by reason
     labels: LabelBook = field(default_factory=LabelBook)
     encodings: dict[str, None] = field(default_factory=dict)
+
+    def extend(self, later: "Findings") -> None:
+        self.read.update(later.read)
+        self.left_out.update(later.left_out)
+        self.labels.extend(later.labels)
+        self.encodings |= later.encodings
 
     def guessed(self, encoding: str, _where: str) -> None:
         self.encodings[encoding.replace("_", "-")] = None

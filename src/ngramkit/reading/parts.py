@@ -60,6 +60,10 @@ class Part(ABC):
     def batches(self, findings: Findings) -> Iterator[Batch]:
         """Its texts. What is read and left out is added to the findings, and so are labels."""
 
+    def pieces(self) -> list["Part"]:
+        """Parts that can be read apart, and that together have its texts."""
+        return [self]
+
     def labelled(self, label: str | None, origin: str) -> Self:
         self.label, self.named_by = label, origin
         return self
@@ -119,6 +123,10 @@ class WholeFiles(Part):
     @property
     def names(self) -> list[str]:
         return [source.name for source, _ in self._files]
+
+    def pieces(self) -> list[Part]:
+        singles = (WholeFiles([file], self._encoding) for file in self._files)
+        return [one.labelled(self.label, self.named_by) for one in singles]
 
     def batches(self, findings: Findings) -> Iterator[Batch]:
         texts: list[str] = []

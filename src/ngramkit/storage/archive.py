@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from xxhash import xxh3_64, xxh3_64_intdigest
 
 from ngramkit.errors import FormatError
+from ngramkit.runtime.paging import in_parts
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.atomic import StrPath, replacing
@@ -82,9 +83,8 @@ def _body(arrays: Arrays, offset: int) -> Iterator[memoryview]:
     for array in arrays.values():
         padding = -offset % _ALIGNMENT
         yield memoryview(bytes(padding))
-        content = array.reshape(-1).view(np.uint8).data
-        yield from (content[block] for block in slices(len(content), _BLOCK))
-        offset += padding + len(content)
+        yield from (part.data for part in in_parts(array.reshape(-1).view(np.uint8)))
+        offset += padding + array.nbytes
 
 
 def read_archive(path: StrPath) -> Archive:

@@ -33,6 +33,10 @@ class Corpus:
     vocabulary: Vocabulary
     tokenizer: Tokenizer
 
+    @property
+    def texts(self) -> int:
+        return len(self.text_ends)
+
     def parts(self, size: int) -> Iterator[tuple[U32, I64]]:
         """Whole texts of about `size` tokens in all: a view of those, and their `text_ends`."""
         ends = self.text_ends
@@ -53,6 +57,11 @@ class _Piece:
     to_respell: bool
 
 
+# It is told the number of tokens and texts so far, and the vocabulary's bytes. It may ask for them
+# as a corpus, and returns whether it has taken them.
+Spill = Callable[[int, int, Callable[[], Corpus]], bool]
+
+
 def encode(
     texts: Texts,
     tokenizer: Tokenizer | None = None,
@@ -69,7 +78,11 @@ def encode(
 
 
 def encode_batches(
-    parts: Iterable[Batch], tokenizer: Tokenizer | None, markers: bool, threads: int | None
+    parts: Iterable[Batch],
+    tokenizer: Tokenizer | None,
+    markers: bool,
+    threads: int | None,
+    spill: Spill | None = None,
 ) -> Corpus:
     for_strings = tokenizer_or(Tokenizer(punctuation=markers), tokenizer)
     for_lists = tokenizer or Tokenizer.pretokenized()
@@ -82,7 +95,7 @@ def encode_batches(
         used = for_lists
         return for_lists.scan(batch)
 
-    return replace(encode_with(scan, for_strings, parts, markers, threads), tokenizer=used)
+    return replace(encode_with(scan, for_strings, parts, markers, threads, spill), tokenizer=used)
 
 
 def encode_with(
@@ -91,6 +104,7 @@ def encode_with(
     parts: Iterable[Batch],
     markers: bool,
     threads: int | None,
+    spill: Spill | None = None,
 ) -> Corpus:
     """`encode`, for any way to find tokens. The tokenizer spells those that need it."""
     numbering = Numbering(tokenizer)
@@ -100,7 +114,10 @@ def encode_with(
         ids, new_words = numbering.look_up(scan)
         return _Piece(*arrange(scan, ids, markers, markers), new_words, batch, scan.to_respell)
 
-    tokens, text_ends = GrowingArray(), [np.empty(0, np.int64)]
+    def so_far() -> Corpus:
+        return Corpus(tokens.array, np.concatenate(text_ends), numbering.vocabulary, tokenizer)
+
+    tokens, text_ends, texts = GrowingArray(), [np.empty(0, np.int64)], 0
     for piece in map_ordered(look_up, parts, threads):
         if tokens.size + len(piece.tokens) > MAX_TOKENS:
             raise InputError("the texts hold over 4 billion tokens, the limit; use fewer")
@@ -109,7 +126,10 @@ def encode_with(
             piece = look_up(piece.batch)
         text_ends.append(piece.text_ends + tokens.size)
         fill_gaps(piece.tokens, new_ids, tokens.extend(len(piece.tokens)))
-    return Corpus(tokens.array, np.concatenate(text_ends), numbering.vocabulary, tokenizer)
+        texts += len(piece.text_ends)
+        if spill and spill(max(tokens.size, texts), numbering.vocabulary.nbytes, so_far):
+            tokens.size, text_ends, texts = 0, text_ends[:1], 0
+    return so_far()
 
 
 def arrange(scan: Scan, ids: U32, bos: bool, eos: bool) -> tuple[U32, I64]:

@@ -75,6 +75,11 @@ class Vocabulary:
     def __len__(self) -> int:
         return self.size
 
+    @property
+    def nbytes(self) -> int:
+        """Without the room that is reserved, which costs nothing until it is used."""
+        return self.table.slots.nbytes + 24 * self.size + int(self.table.offsets[self.size])
+
     def batch(self, start: int = 0) -> Batch:
         """The words with ids from `start` on, without a copy."""
         offsets = self.table.offsets[start : self.size + 1]

@@ -1,0 +1,1 @@
+"""What a large job may use: memory, a temporary folder, and threads or a Ray cluster."""
