@@ -58,6 +58,19 @@ def build_binary(lmplz):
     return build
 
 
+@pytest.fixture(scope="session")
+def isolated():
+    """The start of a command that runs with mounts of its own, and no network but loopback."""
+
+    def command(setup="true"):
+        script = f'ip link set lo up && {setup} && exec "$@"'
+        return ["unshare", "--map-root-user", "--net", "--mount", "sh", "-c", script, "-"]
+
+    if not shutil.which("unshare") or subprocess.run([*command(), "true"]).returncode:
+        _lacking("this needs Linux's namespaces, with unshare and ip")
+    return command
+
+
 @pytest.fixture(scope="module")
 def browser():
     from playwright.sync_api import sync_playwright

@@ -17,6 +17,7 @@ from ngramkit.reading.batch import Batch
 from ngramkit.runtime.arrays import F64, I64, U32, Flags
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.storage.archive import Archive, require
+from ngramkit.storage.sharing import shared
 from ngramkit.text.corpus import Corpus, arrange, encode_with
 from ngramkit.text.numbering import KnownWords
 from ngramkit.text.scans import Scan
@@ -24,6 +25,7 @@ from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, EOS, RESERVED, STOP, UNK, Vocabulary
 
 
+@shared
 @dataclass(frozen=True)
 class ClassModels:
     vocabulary: Vocabulary

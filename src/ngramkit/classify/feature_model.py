@@ -21,12 +21,14 @@ from ngramkit.runtime.lanes import LANES
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.storage.archive import Archive, require
+from ngramkit.storage.sharing import shared
 from ngramkit.text.tokenizer import Tokenizer
 
 # A kind keeps the n-grams that most texts hold: as many as the weights allow, within these bounds.
 FEWEST_FEATURES, MOST_FEATURES, MOST_WEIGHTS = 1 << 16, 1 << 22, 1 << 24
 
 
+@shared
 @dataclass(frozen=True)
 class FeatureModel:
     tokenizer: Tokenizer

@@ -2,13 +2,15 @@
 
 import click
 
+from ngramkit.cli.lm_filtering import filter_
 from ngramkit.cli.lm_making import compare, convert, mix, prune, train
 from ngramkit.cli.lm_using import complete, explain, generate, info, perplexity, score
 
 
 @click.group(
     commands=[
-        train, compare, mix, prune, convert, score, perplexity, explain, complete, generate, info,
+        train, compare, mix, prune, convert, score, perplexity, filter_, explain, complete,
+        generate, info,
     ]
 )  # fmt: skip
 def lm() -> None:

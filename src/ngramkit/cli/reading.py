@@ -124,8 +124,6 @@ class Source:
         if settings.pop("pretokenized", False):
             if settings.get("punctuation") is False:
                 raise InputError("--pretokenized keeps every token; leave out --no-punctuation")
-            if "split" in settings:
-                raise InputError("--pretokenized and --splitter exclude each other; pass one")
             default = default.pretokenized()
         elif "punctuation" in settings and default.split == "spaces":
             default = replace(default, split="words")
@@ -134,6 +132,8 @@ class Source:
             settings["stem"] = settings.get("stem", True) and algorithm
         if "split" in settings:
             settings["split"] = splitter(settings["split"])
+            if default.split == "spaces":
+                settings.setdefault("split_sentences", "lines")
         if "stop_words" in settings:
             lists = list(_stop_lists(settings["stop_words"], settings.get("split", default.split)))
             settings["stop_words"] = frozenset().union(*(one.stop_list for one in lists))

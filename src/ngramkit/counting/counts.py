@@ -23,6 +23,7 @@ from ngramkit.runtime.paging import count_nonzero, drop_pages, in_parts
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.saveable import Saveable
+from ngramkit.storage.sharing import shared
 from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import RESERVED, STOP, Vocabulary
 
@@ -33,6 +34,7 @@ Ngram = tuple[str, ...]
 Slots = Mapping[int, Flags]  # For the engine: by order, which slots of the index may be listed
 
 
+@shared
 @dataclass(frozen=True, eq=False, repr=False)
 class NgramCounts(Saveable, Mapping[Ngram, int]):
     """How often each n-gram occurs: a mapping from token tuples, with 0 for all others.

@@ -25,10 +25,10 @@ from ngramkit.counting.shards import RANKING, Shard, Shards
 from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.tallying import Notes, Tallying
 from ngramkit.resources.job import Job
-from ngramkit.resources.mail import Mail, Parcels, letter, packed
+from ngramkit.resources.mail import Mail, Parcels, letter
 from ngramkit.resources.scratch import Scratch
 from ngramkit.runtime.arrays import I64, U32
-from ngramkit.runtime.threads import slices
+from ngramkit.runtime.threads import packed, slices
 from ngramkit.text.spilling import Chunk, SpilledCorpus
 
 Source = list[Chunk] | Parcels  # as much of a shard's occurrences as a task takes

@@ -71,7 +71,7 @@ class Shard:
         return list(index.holding(starts | anywhere[[*self.path]].any(), anywhere))[1:]
 
     def save_tallies(self, n: int, tallies: Tallies) -> None:
-        for name, column in zip(Tallies._fields, tallies, strict=True):
+        for name, column in tallies._asdict().items():
             self.save(f"tally {name}", n, column)
 
 

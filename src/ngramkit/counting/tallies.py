@@ -1,15 +1,18 @@
 """Figures for each pair of an n-gram and a label, as sparse rows over one shared index."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from ngramkit.runtime.arrays import F64, U32
-from ngramkit.storage.archive import Archive, Arrays, require
+from ngramkit.runtime.arrays import F64, I64, U32
+from ngramkit.runtime.paging import drop_pages, in_parts
+from ngramkit.runtime.threads import packed, slices
+from ngramkit.storage.archive import Archive, Arrays, Deferred, require
 
 _SLOT_BITS = 32
+_ROWS_AT_ONCE, _PASSES = 1 << 20, 32
 
 
 class Tallies(NamedTuple):
@@ -59,14 +62,39 @@ class Tallies(NamedTuple):
 
     def to_arrays(self, n: int) -> Arrays:
         """A file has the rows by label, and then by slot."""
-        rows = self.take(self.labels.argsort(kind="stable"))
-        arrays = {
-            f"label_keys{n}": (rows.labels.astype(np.int64) << _SLOT_BITS) | rows.slots,
-            f"label_counts{n}": rows.counts.astype(np.int64),
-        }
-        if rows.documents.shape[1]:
-            arrays[f"label_documents{n}"] = rows.documents.astype(np.int64)
-        return arrays | ({f"label_sums{n}": rows.sums} if rows.sums.shape[1] else {})
+
+        def deferred(kind: DTypeLike, column: NDArray[Any], pick: Callable[[I64], Any]) -> Deferred:
+            return Deferred(np.dtype(kind), column.shape, lambda: map(pick, self._by_label()))
+
+        def keys(rows: I64) -> I64:
+            return (self.labels[rows].astype(np.int64) << _SLOT_BITS) | self.slots[rows]
+
+        arrays = {f"label_keys{n}": deferred(np.int64, self.slots, keys)}
+        for name, kind in ("counts", np.int64), ("documents", np.int64), ("sums", np.float64):
+            if (column := getattr(self, name)).shape[1:] != (0,):
+                arrays[f"label_{name}{n}"] = deferred(kind, column, column.__getitem__)
+        return arrays
+
+    def _by_label(self) -> Iterator[I64]:
+        """Row numbers. Each pass over the rows finds those of one large label or of some small."""
+        parts = slices(len(self.slots), _ROWS_AT_ONCE)
+        sizes = np.zeros(max((int(own.max()) for own in in_parts(self.labels)), default=0) + 1, int)
+        for own in in_parts(self.labels):
+            for part in slices(len(own), _ROWS_AT_ONCE):
+                sizes += np.bincount(own[part], None, len(sizes))
+        for group in packed(sizes, max(_ROWS_AT_ONCE, len(self.slots) // _PASSES)):
+            found = (
+                np.flatnonzero((own >= group.start) & (own < group.stop)) + part.start
+                for part in parts
+                for own in [self.labels[part]]
+            )
+            if group.stop - group.start > 1:
+                rows = np.concatenate([np.empty(0, np.int64), *found])
+                rows = rows[self.labels[rows].argsort(kind="stable")]
+                found = (rows[part] for part in slices(len(rows), _ROWS_AT_ONCE))
+            for rows in found:
+                yield rows
+                drop_pages(*self)
 
     @classmethod
     def from_archive(

@@ -13,16 +13,19 @@ from ngramkit.counting.grouping import tally
 from ngramkit.counting.index import NgramIndex
 from ngramkit.counting.measures import values_to_sum
 from ngramkit.counting.tallying import Notes, Tallier, Tallying
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, warn
 from ngramkit.lm.estimation import narrowed
 from ngramkit.lm.in_memory import InMemory
 from ngramkit.lm.recipe import Recipe
 from ngramkit.lm.tables import widths
 from ngramkit.lm.unigrams import chosen_words
+from ngramkit.resources.job import Job
+from ngramkit.resources.memory import written_size
 from ngramkit.runtime.arrays import F64, I64, U32, Table
 from ngramkit.text.corpus import Corpus
 from ngramkit.text.vocabulary import BOS, EOS, STOP, UNK
 
+_BYTES_PER_COUNT = 120
 _Listed = tuple[Table, I64]  # n-grams as rows of tokens, and their counts
 
 
@@ -67,6 +70,17 @@ def rewritten(
     if weights is not None:
         tokens[np.repeat(weights == 0, np.diff(text_ends, prepend=0))] = STOP
     return tokens[tokens != UNK] if skip_symbols else tokens  # Stray markers are <unk> by now.
+
+
+def remark_on_size(source: NgramCounts, job: Job) -> None:
+    slots = sum(map(len, source.index.levels))
+    if job.on_ray:
+        raise InputError("Ray trains on texts, not on counts; pass the texts")
+    if not job.fits(0, needed := slots * _BYTES_PER_COUNT):
+        warn(
+            f"counts are trained on in memory, which takes about {written_size(needed)}; "
+            "to stay within the budget, train on their texts"
+        )
 
 
 def from_counts(source: NgramCounts, recipe: Recipe, threads: int | None) -> InMemory:

@@ -23,6 +23,7 @@ from ngramkit.runtime.threads import PerThread
 from ngramkit.storage.archive import Archive, require
 from ngramkit.storage.atomic import StrPath, content_suffix, replacing_compressed
 from ngramkit.storage.saveable import Saveable
+from ngramkit.storage.sharing import shared
 from ngramkit.text.cleaning import WORD_GAP
 from ngramkit.text.short import SHORT_TEXT
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from ngramkit.resources.memory import Size
 
 
+@shared
 class LanguageModel(ScoringModel, Saveable):
     """A back-off n-gram model. Get one from `LanguageModel.train` or `ngramkit.load`."""
 
@@ -112,6 +114,7 @@ class LanguageModel(ScoringModel, Saveable):
             if not isinstance(texts, NgramCounts):
                 ngrams = training.gather(job, texts, tokenizer, weights, recipe)
             elif weights is None and tokenizer in (None, texts.tokenizer):
+                gathering.remark_on_size(texts, job)
                 ngrams = gathering.from_counts(texts, recipe, threads)
             else:
                 raise InputError("counts have their own tokenizer, and no texts to give weights to")

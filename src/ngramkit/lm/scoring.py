@@ -63,6 +63,12 @@ class Scored:
         _sum_texts(self.tokens, self.log_probs, self.text_ends, sums)
         return sums
 
+    def perplexities(self) -> F64:
+        means = np.empty(len(self.text_ends))
+        _mean_by_text(self.tokens, self.log_probs, self.text_ends, means)
+        with np.errstate(over="ignore"):
+            return 10**-means
+
     def census(self) -> tuple[int, int, int]:
         """The number of words, of unknown ones among them, and of sentence ends."""
         unknown, ends = (int(np.count_nonzero(self.tokens == token)) for token in (UNK, EOS))
@@ -194,6 +200,18 @@ def _sum(tokens: U32, log_probs: F32, start: int, end: int) -> float:
 def _sum_texts(tokens: U32, log_probs: F32, text_ends: I64, sums: Out[F64]) -> None:
     for text in range(len(text_ends)):
         sums[text] = _sum(tokens, log_probs, text_ends[text - 1] if text else 0, text_ends[text])
+
+
+@kernel
+def _mean_by_text(tokens: U32, log_probs: F32, text_ends: I64, means: Out[F64]) -> None:
+    """Over words and sentence ends, or NaN where there are no words."""
+    for text in range(len(text_ends)):
+        start, end = text_ends[text - 1] if text else 0, text_ends[text]
+        words = ends = 0
+        for at in range(unsigned(start), unsigned(end)):
+            words += (tokens[at] > EOS) | (tokens[at] == UNK)
+            ends += tokens[at] == EOS
+        means[text] = _sum(tokens, log_probs, start, end) / (words + ends) if words else np.nan
 
 
 def _scoring_buffers() -> list[NDArray[Any]]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -111,6 +111,22 @@ class ScoringModel:
     def perplexity(self, texts: Texts, *, threads: int | None = None) -> float:
         """10 to the minus mean log10 probability of the tokens, sentence ends included."""
         return self.evaluate(texts, threads=threads).perplexity
+
+    def perplexity_batch(self, texts: Texts, *, threads: int | None = None) -> F64:
+        """Each text's own `perplexity`, as an array. A text without words has NaN."""
+        found = list(map_ordered(self.perplexities(), batches(texts, _BATCH_BYTES), threads))
+        sum((totals for _, totals in found), Totals()).remark_on_unknown_words()
+        return np.concatenate([np.empty(0), *(own for own, _ in found)])
+
+    def perplexities(self) -> Callable[[Batch], tuple[F64, Totals]]:
+        """For the engine: a function for threads to measure the batches of one stream with."""
+        score = for_batches(self._scorer, self._words, self._tokenizer, True, True)
+
+        def measure(batch: Batch) -> tuple[F64, Totals]:
+            scored = score(batch)
+            return scored.perplexities(), Totals(*scored.census())
+
+        return measure
 
     def prob(self, word: str, context: Text = ()) -> float:
         """The probability that `word` comes next after `context`.

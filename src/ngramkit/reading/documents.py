@@ -65,13 +65,16 @@ def read(
     separator: between the cells of a CSV file.
     decimal: "." or ",", for `Documents.numbers`.
     """
-    texts = () if text is None else tuple(text) if isinstance(text, list | tuple) else (text,)
-    request = Request(texts, label, encoding, format, header, sheet, separator, decimal)
-    _check(request)
+    request = request_for(
+        text, label=label, encoding=encoding, format=format, header=header, sheet=sheet,
+        separator=separator, decimal=decimal,
+    )  # fmt: skip
     return Documents(inputs, request)
 
 
-def _check(request: Request) -> None:
+def request_for(text: Column | Sequence[Column] | None = None, **options: Any) -> Request:
+    texts = () if text is None else tuple(text) if isinstance(text, list | tuple) else (text,)
+    request = Request(texts, **options)
     check_encoding(request.encoding)
     if request.format not in (None, *get_args(Format)):
         raise InputError(f"unknown format {request.format!r}; use {', '.join(get_args(Format))}")
@@ -79,6 +82,7 @@ def _check(request: Request) -> None:
         raise InputError(f"the separator is one ASCII character, not {request.separator!r}")
     if request.decimal not in (None, ".", ","):
         raise InputError(f"the decimal mark is '.' or ',', not {request.decimal!r}")
+    return request
 
 
 class Documents:

@@ -42,7 +42,7 @@ def is_foreign(name: str) -> bool:
 
 
 def open_part(source: Source, request: Request) -> Part:
-    format_ = request.format or _format_of(source, request)
+    format_ = request.format or format_of(source, request)
     if format_ in (None, "lines") and not request.names_columns:
         if format_ or not is_unnamed_table(source, request):
             return Lines(source, request.encoding)
@@ -62,7 +62,7 @@ def no_columns(name: str) -> InputError:
     )
 
 
-def _format_of(source: Source, request: Request) -> Format | None:
+def format_of(source: Source, request: Request) -> Format | None:
     head, named = source.head(), named_format(source.name)
     if head.startswith(b"PAR1") and b"\0" in head[:256]:
         return "parquet"

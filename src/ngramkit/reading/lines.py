@@ -42,8 +42,13 @@ def utf8_blocks(
         first, after_cr = False, block.endswith(b"\r")
         if b"\r" in block:
             block = _with_lf(block)
-        lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == _LF))
+        lines += count_lines(block)
         yield block
+
+
+def count_lines(block: bytes) -> int:
+    """Several times as fast as `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == _LF))
 
 
 def _with_lf(block: bytes) -> bytes:

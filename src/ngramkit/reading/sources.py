@@ -113,6 +113,16 @@ class _Copy(Source):
 
 
 @dataclass(frozen=True)
+class Held(Source):
+    """Bytes that have been read already."""
+
+    content: bytes
+
+    def blocks(self) -> Iterator[bytes]:
+        yield self.content
+
+
+@dataclass(frozen=True)
 class Member(Source):
     """A file in a zip file."""
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
 from ngramkit.resources.scratch import Scratch
 from ngramkit.runtime.arrays import I64, Table
+from ngramkit.runtime.threads import packed
 
 
 @dataclass(frozen=True)
@@ -59,12 +59,3 @@ def _parcels(writers: I64, sizes_by_reader: Table) -> Iterator[Parcels]:
 
 def letter(subject: str, sender: int) -> str:
     return f"{sender}.{subject}"
-
-
-def packed(sizes: I64, most: int) -> list[slice]:
-    """Cut into runs whose sizes add up to at most `most`. What is larger stands alone."""
-    ends, cuts = np.cumsum(sizes, dtype=np.int64), [0]
-    while cuts[-1] < len(ends):
-        before = ends[cuts[-1] - 1] if cuts[-1] else 0
-        cuts.append(max(int(ends.searchsorted(before + most, "right")), cuts[-1] + 1))
-    return [slice(*bounds) for bounds in pairwise(cuts)]

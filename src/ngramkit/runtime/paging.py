@@ -12,14 +12,18 @@ from ngramkit.runtime.threads import slices
 _PART_BYTES = 1 << 24
 
 
+def mapping_of(array: object) -> mmap.mmap | None:
+    """The read-only mapping that an array is a view of."""
+    while isinstance(array, np.ndarray | memoryview):
+        array = array.base if isinstance(array, np.ndarray) else array.obj
+    return array if isinstance(array, mmap.mmap) and memoryview(array).readonly else None
+
+
 def drop_pages(*arrays: NDArray[Any]) -> None:
     """Let go of the files that the arrays are mapped from. Pages come back when they are read."""
     for array in arrays if hasattr(mmap, "MADV_DONTNEED") else ():
-        owner: Any = array
-        while isinstance(owner, np.ndarray):
-            owner = owner.base
-        if isinstance(owner, memoryview) and owner.readonly and isinstance(owner.obj, mmap.mmap):
-            owner.obj.madvise(mmap.MADV_DONTNEED)
+        if (pages := mapping_of(array)) is not None:
+            pages.madvise(mmap.MADV_DONTNEED)
 
 
 def in_parts(array: NDArray[Any]) -> Iterator[NDArray[Any]]:

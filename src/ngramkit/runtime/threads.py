@@ -5,11 +5,14 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from numbers import Integral
 from typing import Generic, TypeVar
 
+import numpy as np
+
 from ngramkit.errors import InputError
+from ngramkit.runtime.arrays import I64
 
 _Task = TypeVar("_Task")
 _Result = TypeVar("_Result")
@@ -77,6 +80,15 @@ def run_all(work: Callable[[_Task], object], tasks: Iterable[_Task], threads: in
 def slices(size: int, step: int = TASK_SIZE) -> list[slice]:
     """Cut `range(size)` into tasks."""
     return [slice(start, min(start + step, size)) for start in range(0, size, step)]
+
+
+def packed(sizes: I64, most: int) -> list[slice]:
+    """Cut into runs whose sizes add up to at most `most`. What is larger stands alone."""
+    ends, cuts = np.cumsum(sizes, dtype=np.int64), [0]
+    while cuts[-1] < len(ends):
+        before = ends[cuts[-1] - 1] if cuts[-1] else 0
+        cuts.append(max(int(ends.searchsorted(before + most, "right")), cuts[-1] + 1))
+    return [slice(*bounds) for bounds in pairwise(cuts)]
 
 
 class PerThread(threading.local, Generic[_Result]):

@@ -2,11 +2,9 @@
 
 import json
 import math
-import mmap
 import struct
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -18,6 +16,7 @@ from ngramkit.runtime.paging import in_parts
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.atomic import StrPath, replacing
+from ngramkit.storage.sharing import MappedFile
 
 MAGIC = b"\x89NGK\r\n\x1a\n"
 VERSION = 1
@@ -28,7 +27,28 @@ _ALIGNMENT = 64
 _BLOCK = 1 << 24
 _DTYPES = ("|u1", "<u4", "<i8", "<f4", "<f8")
 
-Arrays = dict[str, NDArray[Any]]
+
+@dataclass(frozen=True)
+class Deferred:
+    """An array that is made a part at a time, as it is written."""
+
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    parts: Callable[[], Iterator[NDArray[Any]]]
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.dtype.itemsize
+
+
+def _whole(array: NDArray[Any] | Deferred) -> NDArray[Any]:
+    if not isinstance(array, Deferred):
+        return array
+    none = np.empty((0, *array.shape[1:]), array.dtype)
+    return np.concatenate([none, *array.parts()], dtype=array.dtype)
+
+
+Arrays = dict[str, Any]  # of NumPy, or `Deferred`
 
 
 @dataclass(frozen=True)
@@ -40,9 +60,13 @@ class Archive:
     arrays: Arrays
 
     def array(self, name: str, dtype: type[np.generic], ndim: int = 1) -> NDArray[Any]:
-        array = self.arrays[name]
+        array = _whole(self.arrays[name])
         require(array.dtype == dtype and array.ndim == ndim, f"{name} has the wrong type")
         return array
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        arrays = {name: _whole(array) for name, array in self.arrays.items()}
+        return Archive, (self.kind, self.settings, arrays)
 
     def holding(self, name: str, part: "Archive") -> "Archive":
         """This archive with another inside it."""
@@ -83,14 +107,14 @@ def _body(arrays: Arrays, offset: int) -> Iterator[memoryview]:
     for array in arrays.values():
         padding = -offset % _ALIGNMENT
         yield memoryview(bytes(padding))
-        yield from (part.data for part in in_parts(array.reshape(-1).view(np.uint8)))
+        for part in array.parts() if isinstance(array, Deferred) else in_parts(array):
+            yield np.ascontiguousarray(part, array.dtype).reshape(-1).view(np.uint8).data
         offset += padding + array.nbytes
 
 
 def read_archive(path: StrPath) -> Archive:
     """Map a file that starts with `MAGIC`, and verify all of it."""
-    with Path(path).open("rb") as stream:
-        content = memoryview(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+    content = memoryview(MappedFile.at(path))
     cut_off = FormatError(f"{path} is cut off or damaged; copy or save it again")
     if len(content) < _PREFIX.size:
         raise cut_off

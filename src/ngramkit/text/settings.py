@@ -17,6 +17,7 @@ from ngramkit.text.splitters import Splitter, SplitterName, splitter_named
 
 _CHOICES: dict[str, tuple[Any, ...]] = {
     "symbols": (None, True, False),
+    "split_sentences": (True, False, "lines"),
     "numbers": ("keep", "drop", "words"),
     "stem": (False, True, "snowball", "porter"),
     "unit": ("words", "characters", "letters", "sentences"),
@@ -29,7 +30,7 @@ _ALWAYS_SAVED = ("lowercase", "punctuation", "split_sentences", "split")
 class Settings:
     lowercase: bool = True
     punctuation: bool = False
-    split_sentences: bool = True
+    split_sentences: bool | Literal["lines"] = True
     split: Literal["words", "spaces"] | Splitter = "words"
     symbols: bool | None = None
     accents: bool = True
@@ -85,6 +86,10 @@ class Settings:
             if choices and not any(type(value) is type(c) and value == c for c in choices):
                 listed = ", ".join(map(repr, choices[:-1]))
                 raise InputError(f"{field.name} must be {listed} or {choices[-1]!r}, not {value!r}")
+        if self.split_sentences == "lines" and not callable(self.split):
+            raise InputError(
+                "split_sentences='lines' is for a splitter function; pass it as split="
+            )
         if self.trim and self.unit != "words":
             raise InputError(f"n-grams of {self.unit} cannot be trimmed; remove the stop words")
 

@@ -18,13 +18,18 @@ _PREFIX = "function "
 _one_at_a_time = threading.RLock()  # Many segmenters are not safe on several threads.
 
 
-def scan_with(splitter: Splitter, batch: Batch, split_sentences: bool) -> Scan:
-    """Find the sentences as usual, and let the splitter find their tokens."""
-    outer = scan_words(batch, True, split_sentences)
-    text, starts, ends = outer.words
-    bounds = np.concatenate(([0], outer.sentence_ends))
-    sentences = Words(text, starts[bounds[:-1]], ends[bounds[1:] - 1]).strings()
-    text_ends = outer.text_ends.copy()
+def scan_with(splitter: Splitter, batch: Batch, split_sentences: bool | str) -> Scan:
+    """Find the sentences as usual, or take the lines, and let the splitter find their tokens."""
+    if split_sentences == "lines":
+        lines = [text.split("\n") for text in batch.strings()]
+        sentences = [line.removesuffix("\r") for own in lines for line in own]
+        text_ends = np.cumsum([*map(len, lines)], dtype=np.uint32)
+    else:
+        outer = scan_words(batch, True, bool(split_sentences))
+        text, starts, ends = outer.words
+        bounds = np.concatenate(([0], outer.sentence_ends))
+        sentences = Words(text, starts[bounds[:-1]], ends[bounds[1:] - 1]).strings()
+        text_ends = outer.text_ends.copy()
     with _one_at_a_time:
         lists = [_tokens(splitter(sentence)) for sentence in sentences]
     counts = np.fromiter(map(len, lists), np.int64, len(lists))

@@ -43,7 +43,7 @@ class Tokenizer(Settings):
     unit: "words", "characters" (with ␣ between words), "letters" (whose n-grams stay within
         a word) or "sentences".
     split_sentences: end sentences at their final marks and at line ends; otherwise a text is one
-        sentence. No n-gram crosses the end of a sentence.
+        sentence. No n-gram crosses the end of a sentence. "lines" gives a splitter whole lines.
     split: "words" finds Unicode words. "spaces" splits at ASCII white space alone, so punctuation
         stays where it is and only line ends end sentences. A function splits each sentence.
     """
@@ -112,7 +112,7 @@ class Tokenizer(Settings):
         """The text as pretokenized text: spaces between tokens, a sentence a line."""
         plain = self.split == "words" and not self._replacer and isinstance(text, str)
         if plain and len(data := text.encode()) <= SHORT_TEXT:
-            return self.spell(split_words(data, self.punctuation, self.split_sentences))
+            return self.spell(split_words(data, self.punctuation, bool(self.split_sentences)))
         return self.rewrite(_batch_of(text))
 
     def rewrite(self, batch: Batch) -> str:
@@ -152,9 +152,10 @@ class Tokenizer(Settings):
         if callable(self.split):
             scan = scan_with(self.split, batch, self.split_sentences)
         elif self.split == "spaces":
-            scan = scan_spaces(batch, self.split_sentences, self.lowercase)
+            scan = scan_spaces(batch, bool(self.split_sentences), self.lowercase)
         else:
-            scan = scan_words(batch, self.punctuation or bool(self.symbols), self.split_sentences)
+            marks = self.punctuation or bool(self.symbols)
+            scan = scan_words(batch, marks, bool(self.split_sentences))
         return self._replacer(scan) if self._replacer else scan
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.reading.batch import PADDING, PADDING_BYTES, Batch
+from ngramkit.reading.batch import LENIENT, PADDING, PADDING_BYTES, Batch
 from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import (
     STACK_ARRAY_SIZE,
@@ -17,6 +17,7 @@ from ngramkit.runtime.intrinsics import (
     store_8_bytes,
 )
 from ngramkit.runtime.jit import inlined, kernel
+from ngramkit.runtime.paging import mapping_of
 from ngramkit.storage.archive import Archive, Arrays, require
 
 # Every vocabulary starts with these. STOP is the empty word: no n-gram holds it.
@@ -63,7 +64,7 @@ class Vocabulary:
     """
 
     def __init__(self, words: Sequence[str] = ()) -> None:
-        self.size = 1
+        self.size, self._saved = 1, dict[str, NDArray[Any]]()
         self.table = WordTable(
             np.zeros(_SLOTS_PER_WORD, np.uint32),
             np.zeros(2, np.uint64),
@@ -150,6 +151,8 @@ class Vocabulary:
         self.table = WordTable(slots, keys, data, offsets)
 
     def to_arrays(self) -> Arrays:
+        if len(self._saved.get("word_offsets", ())) == self.size + 1:
+            return self._saved.copy()  # Those of a file, which other processes can map too.
         batch = self.batch()
         return {"words": batch.data[: batch.size], "word_offsets": batch.offsets}
 
@@ -165,7 +168,12 @@ class Vocabulary:
         vocabulary.reserve(len(offsets), len(data))
         ids = vocabulary.add(Words.of(Batch(np.frombuffer(text + PADDING, np.uint8), offsets)))
         require(np.array_equal(ids, np.arange(len(vocabulary))), "a word stands twice")
+        if mapping_of(data) is not None:
+            vocabulary._saved = {"words": data, "word_offsets": offsets}
         return vocabulary
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_archive, (Archive("words", {}, self.to_arrays()), LENIENT)
 
 
 def enlarged(array: NDArray[Any], used: int, size: int) -> NDArray[Any]:

@@ -27,11 +27,7 @@ class Frame(Table):
     ) -> None:
         self.name, self._frame, self._fault = name, frame, fault
         with self._faults():
-            found = [
-                pair
-                for name, kind in frame.collect_schema().items()
-                for pair in _as_text(name, pl.selectors.by_name(name).as_expr(), kind)
-            ]
+            found = text_cells(frame.collect_schema())
             self.names = [name for name, _ in found] or ["text"]
             self._cells = [cells for _, cells in found] or [pl.lit(None, pl.String)]
             head = self._select(list(range(len(self.names)))).head(SAMPLE_ROWS)
@@ -71,6 +67,15 @@ class Frame(Table):
             yield
         except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError) as error:
             raise self._fault(error) from error
+
+
+def text_cells(schema: pl.Schema) -> list[tuple[str, pl.Expr]]:
+    """Each name under which there may be text, and its cells as strings."""
+    return [
+        pair
+        for name, kind in schema.items()
+        for pair in _as_text(name, pl.selectors.by_name(name).as_expr(), kind)
+    ]
 
 
 def _as_text(name: str, cells: pl.Expr, kind: Any) -> Iterator[tuple[str, pl.Expr]]:

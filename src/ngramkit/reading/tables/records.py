@@ -11,7 +11,7 @@ import polars as pl
 
 from ngramkit.errors import InputError
 from ngramkit.reading.findings import Findings
-from ngramkit.reading.lines import utf8_blocks, whole_lines
+from ngramkit.reading.lines import count_lines, utf8_blocks, whole_lines
 from ngramkit.reading.parts import Request
 from ngramkit.reading.sources import Source
 from ngramkit.reading.tables.json_shapes import find_records
@@ -32,23 +32,24 @@ class JsonLines(Table):
         self._flat = _flat_keys(records)
 
     def frames(self, columns: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
+        return (self.frame_of(line, block, columns) for line, block in self._blocks(findings))
+
+    def frame_of(self, first_line: int, block: bytes, columns: list[int]) -> pl.DataFrame:
+        """A row for each line of the block."""
         names = {self.names[at]: str(at) for at in columns}
-        for line, block in self._blocks(findings):
-            frame = None
-            if self._flat.issuperset(names):
-                with suppress(pl.exceptions.PolarsError):
-                    frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
-            # Python's route also takes NaN and keys in another case, and tells a fault's line.
-            if frame is None or len(frame) != block.count(b"\n") or _has_empty_row(frame):
-                yield _frame(list(self._records(line, block)), self.names, columns)
-            else:
-                yield frame.rename(names)
+        if self._flat.issuperset(names):
+            with suppress(pl.exceptions.PolarsError):
+                frame = pl.read_ndjson(block, schema=dict.fromkeys(names, pl.String))
+                if len(frame) == count_lines(block) and not _has_empty_row(frame):
+                    return frame.rename(names)
+        # Python's route also takes NaN and keys in another case, and tells a fault's line.
+        return _frame(list(self._records(first_line, block)), self.names, columns)
 
     def _blocks(self, findings: Findings) -> Iterator[tuple[int, bytes]]:
         line, blocks = 1, utf8_blocks(self._source, self._encoding, findings.guessed)
         for block in whole_lines(blocks, self._source):
             yield line, block
-            line += block.count(b"\n")
+            line += count_lines(block)
 
     def _records(self, first: int, block: bytes) -> Iterator[Any]:
         for number, line in enumerate(block.split(b"\n")[:-1], first):

@@ -1,6 +1,6 @@
 """A table's rows as texts, labels and numbers."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import polars as pl
 
@@ -16,6 +16,21 @@ from ngramkit.reading.tables.table import Table
 from ngramkit.runtime.threads import read_ahead
 
 
+def text_columns(columns: Columns, request: Request, label: int | None) -> list[int]:
+    if request.text:
+        return [columns.find(column) for column in request.text]
+    if (found := columns.text(label)) is None:
+        raise columns.fault(
+            "has no evident column of text; name one with --text (in Python, text=)"
+        )
+    return [found]
+
+
+def joined_text(places: Iterable[int]) -> pl.Expr:
+    texts = [pl.col(str(at)) for at in places]
+    return pl.concat_str(texts, separator="\n", ignore_nulls=True) if texts[1:] else texts[0]
+
+
 class Rows(Part):
     def __init__(self, table: Table, request: Request) -> None:
         self._table, self._request = table, request
@@ -24,7 +39,7 @@ class Rows(Part):
         if request.label is not None:
             named = request.label not in (EVIDENT, BY_FILE, BY_FOLDER)
             label = columns.find(request.label) if named else columns.look_up(request.label)
-        self._texts = [columns.find(column) for column in request.text] or [self._find_text(label)]
+        self._texts = text_columns(columns, request, label)
         asked_for = label is not None
         if label is None and request.label in (None, EVIDENT):
             label = columns.label(self._texts)
@@ -36,13 +51,6 @@ class Rows(Part):
         self.choices = [*table.notes, self._describe_text()]
         if not any(table.names):
             self.choices.insert(0, "no header")
-
-    def _find_text(self, label: int | None) -> int:
-        if (found := self._columns.text(label)) is None:
-            raise self._columns.fault(
-                "has no evident column of text; name one with --text (in Python, text=)"
-            )
-        return found
 
     def _describe_text(self) -> str:
         columns = self._columns
@@ -103,8 +111,7 @@ class Rows(Part):
         """The rows that hold a text, with the columns `row` and `text` added."""
         label = [] if self._label is None else [self._label]
         needed = sorted({*self._texts, *label, *self._filter.columns, *more})
-        texts = [pl.col(str(at)) for at in self._texts]
-        text = pl.concat_str(texts, separator="\n", ignore_nulls=True) if texts[1:] else texts[0]
+        text = joined_text(self._texts)
         first, last = self._table.first_row, len(self._table.names) - 1
         for frame in self._table.frames(needed, findings):
             rows = pl.int_range(first, first + len(frame), dtype=pl.UInt64, eager=True)

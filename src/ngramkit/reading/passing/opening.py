@@ -1,0 +1,64 @@
+"""Which format some files have."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ngramkit.errors import InputError
+from ngramkit.reading.folders import folder_entries
+from ngramkit.reading.formats import format_of, is_unnamed_table, no_columns
+from ngramkit.reading.parts import Request
+from ngramkit.reading.passing.files import CorpusFiles, Field
+from ngramkit.reading.passing.lines import LinesAsRecords, PassingLines, PassingRecords
+from ngramkit.reading.sources import Source, source_at
+
+_ENDINGS = {
+    "lines": "a .txt or .jsonl file",
+    "jsonl": "a .jsonl file",
+    "parquet": "a .parquet file",
+}
+
+
+def open_corpus(
+    names: Iterable[str], request: Request, field: Field | None, to: str | None, twice: bool
+) -> CorpusFiles:
+    """To be written in the format `to`, or their own; `twice` if they are read a second time."""
+    sources = [
+        source
+        for name in names
+        for source in (
+            [file for _, file in folder_entries(name)] if Path(name).is_dir() else [source_at(name)]
+        )
+    ]
+    formats = {_format(source, request): source.name for source in sources if source.head()}
+    if len(formats) > 1:
+        first, second, *_ = formats.values()
+        raise InputError(f"{first} and {second} differ in format; filter them apart")
+    own = next(iter(formats), "jsonl" if to == "jsonl" or request.text else "lines")
+    if to not in (None, own) and (own, to) != ("lines", "jsonl"):
+        raise InputError(
+            f"documents keep their format, so that no field changes; write {_ENDINGS[own]}"
+        )
+    if own == "lines" and request.names_columns:
+        raise no_columns(sources[0].name)
+    sources = [one.repeatable() if twice or own == "parquet" else one for one in sources]
+    sources = [one for one in sources if one.head()]
+    if own == "parquet":
+        from ngramkit.reading.passing.parquet import PassingParquet
+
+        return PassingParquet(sources, request, field)
+    kind = PassingRecords if own == "jsonl" else LinesAsRecords if to == "jsonl" else PassingLines
+    return kind(sources, request, field)
+
+
+def _format(source: Source, request: Request) -> str:
+    found = request.format or format_of(source, request)
+    if found is None and is_unnamed_table(source, request):
+        found = "csv"
+    if found == "json" and source.head().lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+        found = "jsonl"
+    if (found or "lines") not in _ENDINGS:
+        raise InputError(
+            f"{source.name} is {found}, not JSON Lines, Parquet or lines of text; "
+            "convert it, or pass --input-format lines"
+        )
+    return found or "lines"
