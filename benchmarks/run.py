@@ -8,11 +8,12 @@ from corpora import FOLDER, OTHER_LANGUAGES, SOURCES, prepare
 from feature_jobs import JOBS as FEATURE_JOBS
 from jobs import JOBS as ENGINE_JOBS
 from jobs import Bench
+from large_jobs import JOBS as LARGE_JOBS
 from model_jobs import JOBS as MODEL_JOBS
 from phrase_jobs import JOBS as PHRASE_JOBS
 from report_jobs import JOBS as REPORT_JOBS
 
-JOBS = ENGINE_JOBS | MODEL_JOBS | FEATURE_JOBS | PHRASE_JOBS | REPORT_JOBS
+JOBS = ENGINE_JOBS | MODEL_JOBS | FEATURE_JOBS | PHRASE_JOBS | REPORT_JOBS | LARGE_JOBS
 CORPORA = [*SOURCES, *OTHER_LANGUAGES]
 
 

@@ -183,10 +183,9 @@ class TestTwoNodes:
             return batch | found | {"score": model.score_batch(batch["item"])}
 
         rows = ray.data.from_items(texts, override_num_blocks=4).map_batches(scored).take_all()
-        assert len(rows) == len(texts)
-        for row in rows:
-            assert row["shared"]
-            assert row["score"] == model.score_batch([row["item"]])[0]
-            assert [row["class0"], row["class1"]] == [
-                c.predict([row["item"]])[0] for c in classifiers
-            ]
+        items = [row["item"] for row in rows]
+        assert sorted(items) == sorted(texts)
+        assert all(row["shared"] for row in rows)
+        assert [row["score"] for row in rows] == model.score_batch(items).tolist()
+        for at, one in enumerate(classifiers):
+            assert [row[f"class{at}"] for row in rows] == one.predict(items).tolist()

@@ -12,6 +12,7 @@ import ngramkit as nk
 def test_on_real_clusters(isolated):
     tests = Path(__file__).with_name("on_ray.py")
     command = [*isolated(), sys.executable, "-m", "pytest", "-p", "no:cacheprovider", tests]
+    command += ["--show-capture=no", "--tb=short"]
     done = subprocess.run(command, capture_output=True, text=True, timeout=480)
     assert done.returncode == 0, done.stdout[-8000:] + done.stderr[-2000:]
 

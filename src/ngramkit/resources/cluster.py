@@ -2,11 +2,13 @@
 
 import logging
 import os
+import socket
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from ngramkit.errors import DataWarning, InputError, warn
 from ngramkit.resources.scratch import Scratch
@@ -16,6 +18,7 @@ _Result = TypeVar("_Result")
 
 LOCAL = "local"
 _RETRIES = 10  # of a task whose worker or node has died
+_CONNECT_SECONDS = 10
 _TASKS_AHEAD = 4  # for each core
 
 # The second keeps a Ray on loopback on every system, and from probing for its outside address.
@@ -29,15 +32,18 @@ def connected(address: str | None = None) -> Iterator[None]:
     try:
         import ray
     except ImportError:
-        raise InputError("this needs Ray; run: pip install 'ray[data]'") from None
+        raise InputError("this needs Ray; run: pip install 'ngramkit[ray]'") from None
     if ray.is_initialized():
         yield
         return
     try:
+        # Ray itself would go on trying for a quarter of an hour.
+        if (place := urlsplit(address if "://" in address else f"//{address}")).port:
+            socket.create_connection((place.hostname, place.port), _CONNECT_SECONDS).close()
         with _private() if address == LOCAL else warnings.catch_warnings(action="ignore"):
             local = {"include_dashboard": False} if address == LOCAL else {}
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
-    except (ConnectionError, ValueError) as error:
+    except (OSError, ValueError) as error:
         raise InputError(f"cannot reach Ray at {address}: {_first_line(error)}") from error
     try:
         yield
