@@ -6,12 +6,19 @@ from collections.abc import Callable
 import numpy as np
 
 from ngramkit.errors import InputError
-from ngramkit.reading.batch import LENIENT, MAX_TEXT_BYTES, PADDING_BYTES, TOO_LONG, Batch
+from ngramkit.reading.batch import (
+    LENIENT,
+    MAX_TEXT_BYTES,
+    PADDING_BYTES,
+    TOO_LONG,
+    Batch,
+    copy_bytes,
+)
 from ngramkit.runtime.arrays import I64, U8, U32, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import load_8_bytes
 from ngramkit.runtime.jit import kernel
 from ngramkit.text.characters import decode
-from ngramkit.text.vocabulary import copy_bytes, enlarged
+from ngramkit.text.vocabulary import enlarged
 
 _CHARACTERS, _PAGE, _SIZE_BITS = 0x110000, 64, 6
 _SLACK = PADDING_BYTES + (1 << _SIZE_BITS)

@@ -9,6 +9,7 @@ from ngramkit.counting.index import NgramIndex
 from ngramkit.errors import InputError
 from ngramkit.lm.decimals import MAX_DECIMAL_BYTES, write_decimal
 from ngramkit.lm.tables import backoffs, log_probs
+from ngramkit.reading.batch import copy_bytes
 from ngramkit.runtime.arrays import F32, I64, U8, Out, Table, signed
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import kernel
@@ -16,7 +17,7 @@ from ngramkit.runtime.paging import drop_pages
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import TASK_SIZE, map_ordered, slices
 from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.text.vocabulary import Vocabulary, copy_bytes
+from ngramkit.text.vocabulary import Vocabulary
 
 # Other readers skip a comment before \data\. Ours learns from it how to split text for the model.
 TOKENIZER_COMMENT = "# ngramkit tokenizer: "

@@ -8,8 +8,14 @@ import numpy as np
 
 from ngramkit.errors import InputError
 from ngramkit.runtime.arrays import I64, U8, Flags, Out, unsigned
-from ngramkit.runtime.intrinsics import bytes_between, count_bits, lowest_bit
-from ngramkit.runtime.jit import kernel
+from ngramkit.runtime.intrinsics import (
+    bytes_between,
+    count_bits,
+    load_8_bytes,
+    lowest_bit,
+    store_8_bytes,
+)
+from ngramkit.runtime.jit import inlined, kernel
 
 BATCH_BYTES = 1 << 19
 MAX_TEXT_BYTES = 1 << 30  # Kernels hold byte and token positions in 32 bits.
@@ -110,6 +116,27 @@ class Batch:
     def string(self, number: int) -> str:
         start, end = self.offsets[number : number + 2]
         return str(self.data.data[start : end - 1], "utf-8", LENIENT)
+
+
+@inlined
+def copy_bytes(source: U8, start: int, end: int, target: Out[U8], at: int) -> int:
+    """Return where the copy ends. Up to 16 bytes after it are overwritten."""
+    store_8_bytes(target, at, load_8_bytes(source, start))
+    store_8_bytes(target, at + 8, load_8_bytes(source, start + 8))
+    done = 16
+    while done < end - start:
+        store_8_bytes(target, at + done, load_8_bytes(source, start + done))
+        done += 8
+    return at + end - start
+
+
+@kernel
+def count_newlines(text: U8, size: int) -> int:
+    """The size is a multiple of 64."""
+    count = 0
+    for base in range(0, size, 64):
+        count += count_bits(bytes_between(text, base, 0x0A, 0x0A))
+    return count
 
 
 @kernel

@@ -6,7 +6,14 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ngramkit.errors import InputError
-from ngramkit.reading.batch import BATCH_BYTES, MAX_TEXT_BYTES, PADDING, TOO_LONG, Batch
+from ngramkit.reading.batch import (
+    BATCH_BYTES,
+    MAX_TEXT_BYTES,
+    PADDING,
+    TOO_LONG,
+    Batch,
+    count_newlines,
+)
 from ngramkit.reading.decoding import Guessed, as_utf8, remark_on_guess
 from ngramkit.reading.sources import Source
 
@@ -48,7 +55,8 @@ def utf8_blocks(
 
 def count_lines(block: bytes) -> int:
     """Several times as fast as `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == _LF))
+    whole = len(block) // 64 * 64
+    return count_newlines(np.frombuffer(block, np.uint8), whole) + block.count(b"\n", whole)
 
 
 def _with_lf(block: bytes) -> bytes:

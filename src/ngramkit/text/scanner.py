@@ -12,6 +12,7 @@ characters whose role depends on a table or on their neighbours are visited one 
 
 from typing import NamedTuple
 
+from ngramkit.reading.batch import copy_bytes
 from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, signed, unsigned
 from ngramkit.runtime.intrinsics import bytes_between, count_bits, lowest_bit
 from ngramkit.runtime.jit import inlined, kernel
@@ -31,7 +32,7 @@ from ngramkit.text.characters import (
     kind_before,
 )
 from ngramkit.text.sentences import NO_END, sentence_end
-from ngramkit.text.vocabulary import WordTable, copy_bytes
+from ngramkit.text.vocabulary import WordTable
 
 _NONE, _ONE, _LAST = unsigned(0), unsigned(1), unsigned(63)
 

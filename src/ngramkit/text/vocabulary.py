@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.reading.batch import LENIENT, PADDING, PADDING_BYTES, Batch
+from ngramkit.reading.batch import LENIENT, PADDING, PADDING_BYTES, Batch, copy_bytes
 from ngramkit.runtime.arrays import I64, U8, U32, U64, Bits, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import (
     STACK_ARRAY_SIZE,
@@ -14,7 +14,6 @@ from ngramkit.runtime.intrinsics import (
     load_8_bytes,
     prefetch,
     stack_array,
-    store_8_bytes,
 )
 from ngramkit.runtime.jit import inlined, kernel
 from ngramkit.runtime.paging import mapping_of
@@ -326,18 +325,6 @@ def find_words(
                 gaps[listed] = i
                 listed += token == STOP
     return listed
-
-
-@inlined
-def copy_bytes(source: U8, start: int, end: int, target: Out[U8], at: int) -> int:
-    """Return where the copy ends. Up to 16 bytes after it are overwritten."""
-    store_8_bytes(target, at, load_8_bytes(source, start))
-    store_8_bytes(target, at + 8, load_8_bytes(source, start + 8))
-    done = 16
-    while done < end - start:
-        store_8_bytes(target, at + done, load_8_bytes(source, start + done))
-        done += 8
-    return at + end - start
 
 
 @kernel
