@@ -29,6 +29,7 @@ lint: .venv/installed-lint
 peers: .venv/installed-kenlm build/kenlm/bin/lmplz build/ctc/pyctcdecode
 
 bench: peers .venv/installed-test .venv/installed-bench
+	$(BIN)/python -m compileall -q src
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 $(BIN)/python:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from ngramkit.text.tokenizer import Tokenizer
     from ngramkit.topic_models.discovery import topics
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "Classifier",
