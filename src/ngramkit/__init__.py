@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ngramkit.errors import DataWarning, FormatError, InputError
+from ngramkit.runtime import forking  # noqa: F401  It must see every fork.
 
 if TYPE_CHECKING:
     from ngramkit.charts import plot

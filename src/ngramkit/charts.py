@@ -8,7 +8,8 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any
 
 from ngramkit.errors import InputError, warn
-from ngramkit.runtime.terminal import printable
+from ngramkit.runtime.forking import require_polars
+from ngramkit.runtime.terminal import printable, shortened
 from ngramkit.storage.atomic import StrPath, replacing
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def plot(
     import matplotlib
     import polars as pl
 
+    require_polars("drawing")
     if not isinstance(frame, pl.DataFrame):
         raise TypeError(f"plot takes the Polars frame from top(), not {type(frame).__name__}")
     compares = {"smoothing", "order"} <= {*frame.columns}
@@ -154,9 +156,7 @@ def _shown(text: str) -> str:
 
 
 def _wrapped(text: str) -> str:
-    """In lines. A text that is too long loses its middle, since names often differ at the end."""
-    text, half = _shown(text), _WRAP * _MOST_LINES // 2 - 1
-    return textwrap.fill(text if len(text) <= 2 * half else f"{text[:half]}…{text[-half:]}", _WRAP)
+    return textwrap.fill(shortened(_shown(text), _WRAP * _MOST_LINES - 1), _WRAP)
 
 
 def _draw(panels: list[_Panel], across: int, title: str) -> "Figure":

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -16,14 +17,18 @@ from hypothesis import strategies as st
 
 import ngramkit as nk
 from ngramkit.lm.filtering import at_percentiles
-from ngramkit.reading import sources
-from ngramkit.reading.passing import lines, parquet
+from ngramkit.reading import lines, sources
+from ngramkit.reading.passing import parquet
 
 
 @pytest.fixture(autouse=True)
 def texts(tmp_path, monkeypatch, model, manual):
     monkeypatch.chdir(tmp_path)
-    for module, name in (sources, "BATCH_BYTES"), (lines, "BLOCK_BYTES"), (parquet, "BLOCK_BYTES"):
+    for module, name in (
+        (sources, "BATCH_BYTES"),
+        (lines, "JOINED_BYTES"),
+        (parquet, "_BLOCK_BYTES"),
+    ):
         monkeypatch.setattr(module, name, 3000)
     monkeypatch.setattr(parquet, "_ROW_GROUP_BYTES", 8000)
     model.save("m.ngk")
@@ -60,7 +65,7 @@ def test_sentencepiece_gets_whole_lines(ngramkit, manual, texts, kenlm):
     pieces = sentencepiece.SentencePieceProcessor("sp.model").encode_as_pieces
     lines = [" ".join(pieces(line)) for line in manual[0]]
     nk.LanguageModel.train(lines, 3, tokenizer=nk.Tokenizer.pretokenized()).to_arpa("sp.arpa")
-    Path("one.jsonl").write_text(json.dumps({"text": "The object. It is a List!\nA second line"}))
+    Path("one.jsonl").write_text(json.dumps({"text": "The object. It is a List!\n\nA second line"}))
     (found,) = records(ngramkit("lm filter sp.arpa one.jsonl --splitter sp.model").out)
     sentences = [" ".join(pieces(line)) for line in found["text"].split("\n")]
     assert found["perplexity"] == pytest.approx(by_kenlm(kenlm.Model("sp.arpa"), sentences), 1e-4)
@@ -128,6 +133,38 @@ def test_parquet_keeps_its_types_and_metadata(ngramkit, model, texts):
     assert after.drop_columns("perplexity").to_pylist() == before.filter(kept).to_pylist() * 2
     ngramkit("lm filter m.ngk in.parquet --max 1 -o none.parquet")
     assert pq.read_table("none.parquet").schema == after.schema
+
+
+@pytest.mark.parametrize("nanoseconds", [False, True])
+def test_parquet_as_spark_and_others_write_it(ngramkit, nanoseconds):
+    times = pa.array([datetime.datetime(9999, 12, 31)] * 3, pa.timestamp("us"))
+    times = pa.array([1_000_000_001] * 3, pa.timestamp("ns")) if nanoseconds else times
+    table = pa.table({"text": pa.array(["the", "", "a list"], pa.string_view()), "until": times})
+    Path("set").mkdir()
+    for name in "README.md", "_SUCCESS":
+        Path("set", name).write_text("about it")
+    pq.write_table(table, "set/0.parquet", use_deprecated_int96_timestamps=True, compression="zstd")
+    ngramkit("lm filter m.ngk set --min 0 -o out.parquet")
+    file = pq.ParquetFile("out.parquet", coerce_int96_timestamp_unit=times.type.unit)
+    assert (
+        file.read()["until"].cast(pa.int64()).to_pylist() == times.cast(pa.int64()).to_pylist()[:2]
+    )
+    assert file.read()["text"].to_pylist() == ["the", "a list"]
+    column = file.metadata.row_group(0).column(1)
+    assert (column.physical_type, column.compression) == ("INT96", "ZSTD")
+
+
+def test_a_pandas_index_stays_with_its_rows(ngramkit):
+    index = pd.RangeIndex(10, 16, 2, name="id")
+    pd.DataFrame({"text": ["the", "", "a list"]}, index).to_parquet("in.parquet")
+    ngramkit("lm filter m.ngk in.parquet --min 0 -o out.parquet")
+    frame = pd.read_parquet("out.parquet")
+    assert (frame.index.name, frame["text"].to_dict()) == ("id", {10: "the", 14: "a list"})
+
+
+def test_blocks_are_small_where_a_long_value_repeats():
+    pq.write_table(pa.table({"licence": ["x" * 1000] * 5000}), "in.parquet")
+    assert parquet._rows_per_block(pq.ParquetFile("in.parquet")) <= 4
 
 
 def test_lines_of_text(ngramkit, model):

@@ -11,6 +11,8 @@ from contextlib import suppress
 
 import pytest
 
+from ngramkit.cli.main import expanded
+
 NGRAMKIT = [sys.executable, "-m", "ngramkit"]
 PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
 
@@ -107,3 +109,17 @@ def test_output_to_a_descriptor_keeps_the_file_behind_it(tmp_path):
     with (tmp_path / "log").open("a") as log:
         subprocess.run([*NGRAMKIT, "tokenize", "-", "-o", "/dev/stdout"], input=b"A", stdout=log)
     assert (tmp_path / "log").read_text() == "earlier\na\n"
+
+
+@posix
+def test_a_closed_standard_output(tmp_path):
+    command = ["sh", "-c", 'exec "$@" >&-', "-", *NGRAMKIT, "tokenize", "-", "-o", tmp_path / "out"]
+    done = subprocess.run(command, input=b"A", stderr=subprocess.PIPE)
+    assert (done.returncode, (tmp_path / "out").read_text()) == (0, "a\n")
+
+
+def test_patterns_are_expanded_as_windows_needs(saved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in "b.txt", "a.txt", "c.csv":
+        saved("", name)
+    assert expanded(["count", "*.txt", "*.none"]) == ["count", "a.txt", "b.txt", "*.none"]

@@ -17,7 +17,7 @@ from ngramkit.text import spilling
 
 ROWS = 1200
 LABELS = [f"label {number**2 % 7}" if number % 11 else None for number in range(ROWS)]
-CLICKS = {"clicks": np.arange(ROWS) % 13, "cost": np.arange(ROWS) % 5 / 4}
+CLICKS = {"clicks": np.arange(ROWS) % 13, "cost": (np.arange(ROWS) % 97 - 30) / 100}
 
 
 @pytest.fixture(scope="module")

@@ -98,3 +98,13 @@ def test_pruning_real_text_to_a_size(model, manual):
 def test_mistakes(model, mistake, message):
     with pytest.raises(nk.InputError, match=message):
         mistake(model)
+
+
+def test_models_whose_tokens_differ_are_not_mixed_by_default(manual):
+    words, stems = (
+        nk.LanguageModel.train(manual[0], 1, "witten-bell", tokenizer=nk.Tokenizer(stem=stem))
+        for stem in (False, True)
+    )
+    with pytest.raises(nk.InputError, match="differ in stem"):
+        nk.LanguageModel.mix([words, stems])
+    assert nk.LanguageModel.mix([words, stems], tokenizer=stems.tokenizer).tokenizer.stem

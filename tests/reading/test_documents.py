@@ -137,3 +137,17 @@ def test_mistakes(saved, options, message):
 def test_an_empty_folder_is_an_error(tmp_path):
     with pytest.raises(nk.InputError, match="holds no text files"):
         nk.read(tmp_path)
+
+
+def test_fasttexts_lines(saved):
+    lines = (
+        "__label__up Profit rose, again\r\n\n__label__b __label__a\tBoth\nLast __label__up\nNone"
+    )
+    docs = nk.read(saved(lines, "news.train"))
+    assert list(docs) == ["Profit rose, again", "Both", "Last", "None"]
+    assert docs.labels == ["up", "a b", "up", None]
+
+
+def test_a_table_that_was_pasted_with_its_code_fence(saved):
+    docs = nk.read(saved("```csv\ntext,label\nProfit rose,up\nSales fell,down\n```\n", "a.csv"))
+    assert (list(docs), docs.labels) == (["Profit rose", "Sales fell"], ["up", "down"])

@@ -120,6 +120,7 @@ class TestTwoNodes:
         dataset = ray.data.from_items(rows, override_num_blocks=7).map_batches(lambda batch: batch)
         on_ray = nk.LanguageModel.train(dataset, 3)
         assert saved(on_ray, tmp_path) == saved(nk.LanguageModel.train(manual[0], 3), tmp_path)
+        assert on_ray.perplexity(dataset) == pytest.approx(on_ray.perplexity(manual[0]))
         with pytest.raises(nk.InputError, match="select_columns"):
             nk.count(ray.data.from_items([{"a": "x", "b": "y"}]))
 

@@ -70,9 +70,10 @@ def test_a_missing_temporary_folder_fails_before_any_text_is_read(tmp_path):
     assert list(texts) == ["a b"]
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, getattr(signal, "SIGKILL", None)])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP", "SIGKILL"])
 def test_a_signal_in_mid_job(training, tmp_path, stop):
-    restore = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    stop = signal.Signals[stop]
+    restore = None if stop == signal.SIGKILL else partial(signal.signal, stop, signal.SIG_DFL)
     process = subprocess.Popen(training, stderr=subprocess.PIPE, text=True, preexec_fn=restore)
     while not any((tmp_path / "temp").glob("*/*.level3")):
         assert process.poll() is None

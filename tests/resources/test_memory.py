@@ -64,7 +64,9 @@ def test_the_default_is_half_of_the_tightest_limit(monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads Linux's peak memory")
-@pytest.mark.parametrize("command", ["lm train -o m.ngk", "lm train -o m.arpa", "count -n 1-5"])
+@pytest.mark.parametrize(
+    "command", ["lm train -o m.ngk", "lm train -o m.arpa", "count -n 1-5 --documents"]
+)
 def test_the_peak_follows_the_budget(dictionary, tmp_path, command):
     from measure import peak_megabytes
 

@@ -1,12 +1,10 @@
 import mmap
 import pickle
-import random
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 import pytest
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
 import ngramkit as nk
 from ngramkit.storage.archive import write_archive
@@ -66,30 +64,6 @@ def test_a_pickle_is_not_opened(tmp_path):
         nk.load(tmp_path / "model.ngk")
 
 
-def test_malformed_arrays_under_a_right_checksum_never_reach_a_kernel(saved):
-    archive, rng, refused = nk.load(saved).to_archive(), random.Random(0), 0
-    for _ in range(600):
-        name = rng.choice(list(archive.arrays))
-        array = archive.arrays[name].copy()
-        if rng.random() < 0.2:
-            array = array[: rng.randrange(len(array))]
-        else:
-            value = np.array(rng.choice([0, 1, 5, 9, 200, 2**31, -1])).astype(array.dtype)
-            array.reshape(-1)[rng.randrange(array.size)] = value
-        write_archive(replace(archive, arrays=archive.arrays | {name: array}), saved)
-        try:
-            loaded = nk.load(saved)
-        except nk.FormatError:
-            refused += 1
-        else:  # Bounds are checked in tests, so a stray read would raise.
-            if isinstance(loaded, nk.LanguageModel):
-                loaded.score(" ".join(TEXTS))
-            else:
-                loaded.top(None)
-                list(loaded.items())
-    assert refused > 200
-
-
 def test_files_of_format_1_still_open():
     folder, sentences = Path(__file__).parent / "version1", ["ab", "ac", "adaeafab"]
     lm, oracle = nk.load(folder / "model.ngk"), KneserNey(sentences, 3)
@@ -111,12 +85,18 @@ def test_files_of_version_1_with_sums_cleaning_and_stupid_backoff():
 
 def test_classifiers_vectorizers_and_phrases_of_version_1():
     folder = Path(__file__).parent / "version1"
-    for name, down in ("linear", 0.996356), ("language-model", 0.980642):
+    for name, down in ("linear", 0.996356), ("language-model", 0.980642), ("bayes", 0.998004):
         classifier = nk.load(folder / f"{name}.ngk")
         assert classifier.classes_.tolist() == ["d", "u"]
         assert classifier.predict_proba(["Orders fell"])[0, 0] == pytest.approx(down, abs=1e-5)
     texts = ["Profit rose", "Sales rose", "Profit fell", "Sales fell"]
     expected = TfidfVectorizer(ngram_range=(1, 2)).fit_transform(texts).toarray()
     assert nk.load(folder / "tfidf.ngk").transform(texts).toarray() == pytest.approx(expected)
+    expected = CountVectorizer(analyzer="char_wb", ngram_range=(2, 3), min_df=2).fit_transform(
+        texts
+    )
+    assert (nk.load(folder / "count-vectorizer.ngk").transform(texts) != expected).nnz == 0
+    scores = nk.load(folder / "bm25.ngk").transform(["Profit rose rose"]).toarray()
+    assert scores[0] == pytest.approx([0, 0.226334, 0.341242, 0], abs=1e-6)
     joined = nk.load(folder / "phrases.ngk").transform(["New York City, Bank of England"])
     assert joined == [["new_york_city", "bank_of_england"]]

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import ngramkit as nk
+from ngramkit.storage import sharing
 
 
 @pytest.fixture(scope="module")
@@ -51,3 +52,11 @@ def test_another_tokenizer_goes_along(model, tmp_path):
     loaded = nk.load(tmp_path / "saved.ngk")
     for one in loaded, loaded.with_tokenizer(nk.Tokenizer()):
         assert pickle.loads(ForkingPickler.dumps(one)).tokenizer == one.tokenizer
+
+
+def test_on_windows_a_small_file_is_not_held_open(model, tmp_path, monkeypatch):
+    monkeypatch.setattr(sharing, "WINDOWS", True)
+    model.save(tmp_path / "saved.ngk")
+    loaded = nk.load(tmp_path / "saved.ngk")
+    (tmp_path / "saved.ngk").write_bytes(b"")  # This would take a mapping's pages away.
+    assert (loaded.info(), loaded.score("the object")) == (model.info(), model.score("the object"))

@@ -143,3 +143,8 @@ def test_settings_are_checked_and_frozen():
         WORDS(["a"])
     with pytest.raises(TypeError, match="as split="):
         nk.count(["a"], tokenizer=str.split)
+
+
+def test_a_word_with_very_many_marks_is_composed_as_by_python():
+    word = "a" + "\u0301\u0323\u0344\u0903\u0f73\u0316" * 200 + "\u0301\u0323" * 900
+    assert nk.Tokenizer()(word) == [unicodedata.normalize("NFC", word)]

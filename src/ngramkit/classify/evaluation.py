@@ -14,6 +14,7 @@ from ngramkit.classify.labelled import Labelled
 from ngramkit.errors import InputError
 from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import Flags
+from ngramkit.runtime.forking import require_polars
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, thread_count
 from ngramkit.text.tokenizer import Tokenizer
@@ -48,6 +49,7 @@ def evaluate(
     test: or on these: a pair of texts and labels, or what `read` returns.
     compare: also try each method with each n, on the same folds.
     """
+    require_polars("evaluating")
     if sum(one is not None for one in (folds, held_out, test)) > 1:
         raise InputError("folds, held_out and test exclude each other; pass one")
     if isinstance(labels, Classifier) and classifier is None:

@@ -1,7 +1,7 @@
 """`sentiment`: the polarity of English texts, from VADER (Hutto and Gilbert, 2014)."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, reduce
 from numbers import Real
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
@@ -28,9 +28,8 @@ def sentiment(texts: Texts, *, neutral: float = 0.05) -> "pl.DataFrame":
     >>> sentiment(["A lovely day!", "It isn’t good.", "It is Tuesday."])["sentiment"].to_list()
     ['positive', 'negative', 'neutral']
     """
-    import polars as pl
-
-    return pl.concat(frame for _, frame in sentiment_stream(texts, neutral))
+    frames = (frame for _, frame in sentiment_stream(texts, neutral))
+    return reduce(lambda above, below: above.vstack(below), frames)
 
 
 def sentiment_stream(texts: Texts, neutral: float) -> Iterator[tuple[Batch, "pl.DataFrame"]]:
@@ -39,13 +38,16 @@ def sentiment_stream(texts: Texts, neutral: float) -> Iterator[tuple[Batch, "pl.
 
     if not isinstance(neutral, Real) or not 0 <= neutral <= 1:
         raise InputError(f"neutral must be from 0 to 1, such as 0.05, not {neutral!r}")
-    polarity = pl.col("polarity")
-    named = pl.when((polarity.abs() < neutral) | (polarity == 0)).then(pl.lit("neutral"))
-    word = named.when(polarity > 0).then(pl.lit("positive")).otherwise(pl.lit("negative"))
+
+    def word(polarity: float) -> str:
+        if polarity == 0 or abs(polarity) < neutral:
+            return "neutral"
+        return "positive" if polarity > 0 else "negative"
 
     def rated(batch: Batch) -> tuple[Batch, pl.DataFrame]:
-        values = pl.Series("polarity", map(cache(_polarity), batch.strings()), pl.Float64)
-        return batch, values.to_frame().with_columns(sentiment=word)
+        values = list(map(cache(_polarity), batch.strings()))
+        schema = {"polarity": pl.Float64, "sentiment": pl.String}
+        return batch, pl.DataFrame([values, [*map(word, values)]], schema, orient="col")
 
     yield from (rated(batch.as_texts()) for batch in batches(texts))
     yield rated(Batch.of_strings([]))

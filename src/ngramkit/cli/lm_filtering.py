@@ -40,7 +40,9 @@ def _percentiles(_context: Any, _option: Any, value: str | None) -> tuple[float,
 )
 @click.option("--field", metavar="NAME", help=f"Of the number that is added. Default: {_FIELD}.")
 @click.option("--no-field", is_flag=True, help="Add nothing to the documents.")
-@click.option("--temp-dir", metavar="FOLDER", help="For --percentile: 8 bytes a document.")
+@click.option(
+    "--temp-dir", metavar="FOLDER", help="For --percentile: the perplexities, and a pipe's copy."
+)
 @writes_file("Write to this file, which may be compressed.")
 @reads_text
 def filter_(
@@ -75,13 +77,15 @@ def filter_(
             raise InputError("--min and --max are perplexities, of which --min is the lower")
     added = None if no_field else Field(field or _FIELD, renamable=not field)
     to = {"json": "jsonl"}.get(named := named_format(output or "") or "", named) or None
-    files = open_corpus(source.files, request_for(**source.reading), added, to, bool(percentile))
-    check_output(output, *(one.path for one in files.sources))
-    if files.binary and output in (None, "-") and sys.stdout.isatty():
-        raise InputError("parquet is not for a terminal; name a file with -o")
-    loaded = load_model(model, output, source, threads)
-    with Job(temp_dir=temp_dir, threads=threads) as job, destination(output) as stream:
-        done = filter_corpus(loaded, files, stream, bounds, percentile, job)
+    with Job(temp_dir=temp_dir, threads=threads) as job:
+        request = request_for(**source.reading)
+        files = open_corpus(source.files, request, added, to, bool(percentile), job)
+        check_output(output, *(one.path for one in files.sources))
+        if files.binary and output in (None, "-") and sys.stdout.isatty():
+            raise InputError("parquet is not for a terminal; name a file with -o")
+        loaded = load_model(model, output, source, threads)
+        with destination(output) as stream:
+            done = filter_corpus(loaded, files, stream, bounds, percentile, job)
 
     summary = f"kept {done.kept:,} of {plural(done.read, 'document')}"
     if done.bounds and done.kept:

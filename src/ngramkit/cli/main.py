@@ -1,11 +1,13 @@
 """The `ngramkit` command, and how its errors and remarks reach the user."""
 
 import gc
+import glob
 import os
 import signal
 import sys
 import warnings
 from contextlib import suppress
+from pathlib import Path
 from typing import Any, NoReturn
 
 import click
@@ -59,13 +61,23 @@ def cli() -> None:
 
 def main() -> NoReturn:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads would spin on our cores.
-    signal.signal(signal.SIGTERM, _terminate)
+    for stop in signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, _terminate)
+    if sys.stdout is None:  # It is closed, as by >&-.
+        sys.stdout = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
     gc.set_threshold(200_000)  # Importing Numba would set off collections that find nothing.
-    status = run(sys.argv[1:])
+    status = run(expanded(sys.argv[1:]) if os.name == "nt" else sys.argv[1:])
     for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError):
+        with suppress(OSError, AttributeError):
             stream.flush()
     os._exit(status)  # Do not wait for busy threads, nor for Numba to be taken apart.
+
+
+def expanded(arguments: list[str]) -> list[str]:
+    """Windows' shells leave patterns such as *.txt to the program."""
+    matches = (sorted(glob.glob(one)) if "*" in one else [] for one in arguments)  # noqa: PTH207
+    return [name for one, own in zip(arguments, matches, strict=True) for name in own or [one]]
 
 
 def _terminate(number: int, _frame: object) -> NoReturn:
@@ -96,9 +108,10 @@ def run(arguments: list[str]) -> int:
     except OSError as error:
         return _fail(_explain(error))
     except MemoryError:
-        return _fail("out of memory; use less text or a lower order")
+        return _fail("out of memory; use less text, or for count and lm train a smaller --memory")
     except KeyboardInterrupt as stop:
-        _remark("interrupted")
+        with suppress(OSError):  # The terminal may be gone.
+            _remark("interrupted")
         return _SIGNALLED + int(stop.args[0] if stop.args else signal.SIGINT)
     return 0
 

@@ -20,7 +20,18 @@ if TYPE_CHECKING:
     from ngramkit.reading.documents import Documents
     from ngramkit.text.tokenizer import Tokenizer
 
-_INPUT_FORMATS = ("csv", "tsv", "excel", "json", "jsonl", "parquet", "html", "lines", "document")
+_INPUT_FORMATS = (
+    "csv",
+    "tsv",
+    "excel",
+    "json",
+    "jsonl",
+    "parquet",
+    "fasttext",
+    "html",
+    "lines",
+    "document",
+)
 
 
 def _choice(*choices: str) -> dict[str, Any]:

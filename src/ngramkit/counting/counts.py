@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ngramkit.counting.index import ABSENT, MAX_SLOTS, NgramIndex, level_widths
 from ngramkit.counting.labels import Label, number_labels
-from ngramkit.counting.measures import LogOdds, Measure, Sums, measures, sort_column
+from ngramkit.counting.measures import DECIMALS, LogOdds, Measure, Sums, measures, sort_column
 from ngramkit.counting.rebuild import Selection, rebuild
 from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.windows import Orders, orders
@@ -214,7 +214,9 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
             raise InputError(f"k must be a whole number of 0 or more, or None for all, not {k!r}")
         k = None if k is None or k >= MAX_SLOTS else k
         ranking = Ranking(k, sort, max(min_count, 1), self.labels, above_zero=sort == "z")
-        found = {n: ranking.candidates(self._rows(n, among), own) for n, own in columns.items()}
+        found = {
+            n: (ranking.candidates(self._rows(n, among), own), own) for n, own in columns.items()
+        }
         return ranking.frame(found, self._index, self._vocabulary, self.tokenizer.joiner)
 
     def _rows(self, n: int, among: Slots | None) -> Iterator[Tallies]:
@@ -246,7 +248,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         for n, counts in self._totals.items():
             arrays[f"counts{n}"] = counts.astype(np.int64, copy=False)
         for n, tallies in self._tallies.items():
-            arrays |= tallies.to_arrays(n)
+            arrays |= tallies.to_arrays(n, self._sums.values())
         tokenizer = self.tokenizer.to_settings()
         settings: dict[str, Any] = {
             "tokenizer": tokenizer,
@@ -264,7 +266,12 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
         index = NgramIndex.from_archive(archive, len(vocabulary), level_widths(wanted))
         totals = {n: archive.array(f"counts{n}", np.int64) for n in wanted}
         require(all(len(totals[n]) == index.slots(n) for n in wanted), "counts are missing")
+        parts = (part for counts in totals.values() for part in in_parts(counts))
+        require(all(part.min() >= 0 for part in parts), "a count is negative")
+        require(1 not in totals or totals[1][STOP] == 0, "the empty word has a count")
+        require(labels is None or all(isinstance(one, Label) for one in labels), "wrong labels")
         documents, sums = archive.settings.get("documents"), dict(archive.settings.get("sums", ()))
+        require(all(type(n) is str and d in DECIMALS for n, d in sums.items()), "wrong sums")
         groups = 1 if labels is None else len(labels)
         tallies = {
             n: Tallies.from_archive(archive, n, groups, index.slots(n), bool(documents), len(sums))

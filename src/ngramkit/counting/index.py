@@ -18,6 +18,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ngramkit.errors import FormatError
 from ngramkit.runtime.arrays import I64, U32, Flags, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import inlined, kernel
@@ -135,6 +136,11 @@ class NgramIndex:
             links = self._suffixes(n, links, threads) if n > 2 else self.tokens(2).copy()
             yield links
 
+    def check_suffixes(self, n: int, links: U32) -> None:
+        """For those who follow the links without looking. Only a damaged file can fail."""
+        if ((links == self.slots(n - 1)) & (self.tokens(n) != STOP)).any():
+            raise FormatError("an n-gram lacks its suffix, so the file was damaged; make it again")
+
     def _suffixes(self, n: int, shorter: U32, threads: int | None) -> U32:
         links = np.empty(self.slots(n), np.uint32)
 
@@ -155,6 +161,7 @@ class NgramIndex:
         index = cls([archive.array(f"level{n + 1}", np.uint32, 2) for n in range(len(widths))])
         require([level.shape[1] for level in index.levels] == widths, "a level has the wrong shape")
         require(index.slots(1) == words and all(map(len, index.levels)), "n-grams are missing")
+        require(np.array_equal(index.tokens(1), np.arange(words)), "the unigrams are out of order")
 
         def check(n: int) -> None:
             below = index.slots(n + 1) if n < index.order else -1
@@ -226,7 +233,7 @@ def search(level: Table, first: int, size: int, token: int) -> int:
 
 @inlined
 def _child(upper: Table, level: Table, parent: int, token: int) -> int:
-    if parent == ABSENT:
+    if parent >= len(upper) - 1:  # ABSENT, or the closing row
         return ABSENT
     first, size = block_of(upper, parent)
     return search(level, first, size, token)
@@ -243,7 +250,7 @@ def _find_children(upper: Table, level: Table, parents: U32, tokens: U32, slots:
         if i + 2 * _LOOKAHEAD < len(parents):
             prefetch(upper, parents[i + 2 * _LOOKAHEAD])
             prefetch(upper, parents[i + 2 * _LOOKAHEAD] + 1)
-            if parents[i + _LOOKAHEAD] != ABSENT:
+            if parents[i + _LOOKAHEAD] < len(upper) - 1:
                 first, size = block_of(upper, parents[i + _LOOKAHEAD])
                 prefetch_search(level, first, size, tokens[i + _LOOKAHEAD])
         slots[i] = _child(upper, level, parents[i], tokens[i])

@@ -19,6 +19,7 @@ Sums = Mapping[str, int | None]  # each summed column's decimal places, if it ha
 _NAMING_COLUMNS = ("label", "ngram", "n")
 _OWN_COLUMNS = (*_NAMING_COLUMNS, "count", "documents", "log_odds", "z")
 _MOST_DECIMALS = 6
+DECIMALS = (None, *range(_MOST_DECIMALS + 1))
 
 
 def values_to_sum(table: Any, texts: int) -> tuple[Sums, F64]:

@@ -1,16 +1,23 @@
-"""The best n-grams of each label as a frame. They are ranked as numbers, and spelled at the end."""
+"""The best n-grams of each label as a frame. They are ranked as numbers, and spelled at the end.
+
+Polars only holds the result, so this works in a forked process too (`runtime/forking.py`).
+"""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
+from ngramkit.counting.grouping import group_positions
 from ngramkit.counting.index import NgramIndex
 from ngramkit.counting.labels import Label
 from ngramkit.counting.measures import Measure
 from ngramkit.counting.tallies import Tallies
-from ngramkit.runtime.arrays import Table
+from ngramkit.runtime.arrays import F64, I64, U32, Table
+from ngramkit.runtime.threads import slices
 from ngramkit.text.vocabulary import STOP, Vocabulary
 
 
@@ -22,14 +29,14 @@ class Ranking:
     labels: list[Label] | None
     above_zero: bool = False  # whether to list only rows whose `sort` is
 
-    def candidates(self, parts: Iterable[Tallies], measures: Mapping[str, Measure]) -> pl.DataFrame:
+    def candidates(self, parts: Iterable[Tallies], measures: Mapping[str, Measure]) -> Tallies:
         """The top k of each label and all that tie with them, by ascending slot."""
         least = np.full(
             len(self.labels or ()) or 1, np.finfo(float).tiny if self.above_zero else -np.inf
         )
         kept, size, room = [], 0, 0
         for rows in parts:
-            scores = np.fmax(measures[self.sort](rows), -np.inf)  # NaN comes last.
+            scores = _scores(measures[self.sort](rows))
             chosen = (scores >= least.take(rows.labels)) & (rows.counts >= self.min_count)
             kept.append(rows.take(np.flatnonzero(chosen)))
             size += len(kept[-1].slots)
@@ -37,55 +44,71 @@ class Ranking:
                 kept = [self._best(Tallies.joined(kept), measures[self.sort], least)]
                 size = len(kept[0].slots)
                 room = 2 * size + 4096
-        rows = Tallies.joined(kept)
-        columns = {name: measure(rows) for name, measure in measures.items()}
-        own = {"label": rows.labels.astype(np.uint32), "ngram": rows.slots}
-        return pl.DataFrame(own | columns, nan_to_null=True)
+        return Tallies.joined(kept)
 
-    def _best(self, rows: Tallies, measure: Measure, least: np.ndarray) -> Tallies:
+    def _best(self, rows: Tallies, measure: Measure, least: F64) -> Tallies:
         """Raise each label's `least` score to its k-th best, and keep the rows that reach it."""
-        scores = np.fmax(measure(rows), -np.inf)
-        top = pl.col("score").top_k(self.k or 1)
-        frame = pl.DataFrame({"label": rows.labels, "score": scores})
-        full = frame.group_by("label").agg(top.min(), pl.len()).filter(pl.col("len") >= self.k)
-        least[full["label"].to_numpy()] = full["score"].to_numpy()
+        scores = _scores(measure(rows))
+        order = (-scores).argsort()
+        order = order[rows.labels[order].argsort(kind="stable")]
+        last = order[_places(rows.labels[order]) == (self.k or 1) - 1]
+        least[rows.labels[last]] = scores[last]
         return rows.take(np.flatnonzero(scores >= least.take(rows.labels)))
 
     def frame(
-        self, parts: Mapping[int, pl.DataFrame], index: NgramIndex, words: Vocabulary, joiner: str
+        self,
+        parts: Mapping[int, tuple[Tallies, Mapping[str, Measure]]],
+        index: NgramIndex,
+        words: Vocabulary,
+        joiner: str,
     ) -> pl.DataFrame:
         """Rank the candidates of some orders together."""
-        frame = pl.concat(part.with_columns(n=pl.lit(n, pl.Int64)) for n, part in parts.items())
-        rows, start = np.full((len(frame), max(parts)), STOP, np.uint32), 0
-        for n, part in parts.items():
-            rows[start : start + len(part), :n] = index.rows(n, part["ngram"].to_numpy())
-            start += len(part)
-        alphabet, rows = _in_alphabetical_ids(words, rows)
+        found = [
+            {"n": np.full(len(rows.slots), n), **{name: of(rows) for name, of in measures.items()}}
+            for n, (rows, measures) in parts.items()
+        ]
+        figures = {name: np.concatenate([own[name] for own in found]) for name in found[0]}
+        labels = np.concatenate([rows.labels for rows, _ in parts.values()])
+        tokens = np.full((len(labels), max(parts)), STOP, np.uint32)
+        for n, (rows, _) in parts.items():
+            tokens[figures["n"] == n, :n] = index.rows(n, rows.slots)
 
-        # The users' columns stay out of expressions, where a name could be taken for a pattern.
-        tokens = {f"token{column}": ids for column, ids in enumerate(rows.T)}
-        keys = pl.DataFrame(
-            {"label": frame["label"], "score": -frame[self.sort].alias("score"), **tokens}
-        )
-        keys = keys.with_row_index().sort("label", "score", *tokens, nulls_last=True)
+        order = _alphabetical(words, tokens)
+        scores = figures[self.sort][order]
+        order = order[np.argsort(-scores, kind="stable")]  # NaN comes last.
+        order = order[labels[order].argsort(kind="stable")]
         if self.k is not None:
-            keys = keys.filter(pl.int_range(pl.len()).over("label") < self.k)
-        spelled = [alphabet.gather(keys[token]) for token in tokens]
-        ngrams = pl.select(ngram=pl.concat_str(spelled, separator=joiner, ignore_nulls=True))
-        *figures, orders = (column.gather(keys["index"]) for column in frame.get_columns()[2:])
-        columns = [ngrams.to_series(), orders, *figures]
-        if self.labels is not None:
-            columns.insert(0, pl.Series("label", self.labels, strict=False).gather(keys["label"]))
-        return pl.DataFrame(columns)
+            order = order[_places(labels[order]) < self.k]
+        ngrams = pl.Series("ngram", dtype=pl.String)
+        for part in slices(len(order)):
+            ngrams.append(pl.Series(words.joined(tokens[order[part]], joiner).strings()))
+        columns = [pl.Series(name, own[order], nan_to_null=True) for name, own in figures.items()]
+        if self.labels is None:
+            return pl.DataFrame([ngrams, *columns])
+        named = pl.Series("label", self.labels, strict=False).gather(
+            labels[order].astype(np.uint32)
+        )
+        return pl.DataFrame([named, ngrams, *columns])
 
 
-def _in_alphabetical_ids(vocabulary: Vocabulary, rows: Table) -> tuple[pl.Series, Table]:
-    """The words in use, sorted, and the rows as places among them. STOP is first, and null."""
+def _scores(figures: NDArray[Any]) -> F64:
+    return np.asarray(np.fmax(figures, -np.inf))  # NaN comes last.
+
+
+def _places(labels: NDArray[Any]) -> I64:
+    """For sorted labels, each one's place among its equals."""
+    starts = np.flatnonzero(np.append(True, labels[1:] != labels[:-1]))
+    return np.arange(len(labels)) - np.repeat(starts, np.diff(starts, append=len(labels)))
+
+
+def _alphabetical(vocabulary: Vocabulary, rows: Table) -> U32:
+    """The order of rows of tokens, word by word."""
     in_use = np.zeros(len(vocabulary), bool)
-    in_use[rows] = in_use[STOP] = True
+    in_use[rows] = True
     ids = np.flatnonzero(in_use)
-    words = pl.Series(vocabulary.strings(ids))
-    order = words.arg_sort()
-    places = np.empty(len(vocabulary), np.uint32)
-    places[ids[order]] = np.arange(len(ids))
-    return words.gather(order).scatter(0, None), places[rows]
+    words, ranks = vocabulary.strings(ids), np.empty(len(vocabulary), np.uint32)
+    ranks[ids[sorted(range(len(ids)), key=words.__getitem__)]] = np.arange(len(ids))
+    order = np.arange(len(rows), dtype=np.uint32)
+    for column in rows.T[::-1]:
+        order = order[group_positions(ranks[column[order]], len(ids), 1)[0].array]
+    return order

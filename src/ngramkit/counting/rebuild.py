@@ -7,6 +7,7 @@ import numpy as np
 
 from ngramkit.counting.counter import extend, root_index
 from ngramkit.counting.index import ABSENT, NgramIndex
+from ngramkit.errors import FormatError
 from ngramkit.runtime.arrays import U32
 
 
@@ -45,6 +46,8 @@ def rebuild(
         for source, slots, moved in zip(sources, kept, moves[-1], strict=True):
             parents.append(moved[source.index.parents(n, slots)] if len(slots) else slots)
             tokens.append(source.new_ids[source.index.tokens(n)[slots]] if len(slots) else slots)
+        if any((own == ABSENT).any() for own in parents):
+            raise FormatError("an n-gram lacks its prefix, so the file was damaged; make it again")
         extend(index, np.concatenate(parents), np.concatenate(tokens), width, threads, words)
         moves.append([np.full(source.size(n), ABSENT, np.uint32) for source in sources])
         for moved, slots, *pairs in zip(moves[-1], kept, parents, tokens, strict=True):

@@ -1,6 +1,6 @@
 """Figures for each pair of an n-gram and a label, as sparse rows over one shared index."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -60,7 +60,7 @@ class Tallies(NamedTuple):
         bounds = self.slots.searchsorted(np.array([slot, slot + 1], np.uint32))
         return self.take(slice(*bounds))
 
-    def to_arrays(self, n: int) -> Arrays:
+    def to_arrays(self, n: int, decimals: Iterable[int | None]) -> Arrays:
         """A file has the rows by label, and then by slot."""
 
         def deferred(kind: DTypeLike, column: NDArray[Any], pick: Callable[[I64], Any]) -> Deferred:
@@ -69,10 +69,19 @@ class Tallies(NamedTuple):
         def keys(rows: I64) -> I64:
             return (self.labels[rows].astype(np.int64) << _SLOT_BITS) | self.slots[rows]
 
+        def sums(rows: I64) -> F64:
+            """Without the noise of adding in binary, which depends on the order."""
+            pairs = zip(self.sums[rows].T, decimals, strict=True)
+            return np.column_stack(
+                [own if at is None else own.round(at) + 0.0 for own, at in pairs]
+            )
+
         arrays = {f"label_keys{n}": deferred(np.int64, self.slots, keys)}
         for name, kind in ("counts", np.int64), ("documents", np.int64), ("sums", np.float64):
             if (column := getattr(self, name)).shape[1:] != (0,):
-                arrays[f"label_{name}{n}"] = deferred(kind, column, column.__getitem__)
+                arrays[f"label_{name}{n}"] = deferred(
+                    kind, column, sums if name == "sums" else column.__getitem__
+                )
         return arrays
 
     def _by_label(self) -> Iterator[I64]:

@@ -1,5 +1,6 @@
 """Tally each n-gram's occurrences by label and by text, while the counter has them together."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -53,7 +54,7 @@ class Tallier:
         self._texts = np.zeros(most // 32 + 1, np.uint64)
         _mark_texts(text_ends[filled], self._texts)
 
-        self._scratch = PerThread(lambda: _Scratch(labels, self._width))
+        self._scratch = PerThread(partial(_Scratch, labels, self._width))  # with no cycle to self
         self._kept = {
             n: (
                 GrowingArray(capacity=most),

@@ -114,7 +114,10 @@ class Columns:
     @classmethod
     def from_archive(cls, archive: Archive) -> "Columns":
         layout, size = Layout(*archive.settings["layout"]), archive.settings["size"]
+        require(all(type(one) is int for one in (size, *layout[:2])), "a size is no number")
+        require(layout.shortest <= layout.longest, "the orders are out of order")
         require(0 < layout.longest <= len(archive.arrays), "the order is out of range")
+        require(isinstance(layout.joiner, str | None), "the joiner is no string")
         vocabulary = Vocabulary.from_archive(archive, LENIENT)
         index = NgramIndex.from_archive(archive, len(vocabulary), widths(layout.longest))
         columns = np.concatenate([level[:-1, COLUMN] for level in index.levels])

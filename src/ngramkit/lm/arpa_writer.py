@@ -44,8 +44,8 @@ def write_arpa(
         slots = index.filled(n, part)
         rows, probs = index.rows(n, slots), log_probs(index, n)[slots]
         weights = backoffs(index, n)[slots] if n < index.order else probs[:0]
-        for numbers in probs, weights:  # Other readers refuse -inf.
-            numbers[numbers == -np.inf] = _ZERO
+        for numbers in probs, weights:  # Other readers refuse -inf, and the kernel NaN too.
+            numbers[~np.isfinite(numbers)] = _ZERO
         pieces = [np.frombuffer(b"\n\\%d-grams:\n" % n if part.start == 0 else b"", np.uint8)]
         done = 0
         while done < len(rows):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ngramkit.counting.counter import count_corpus, extend, unigram_index
 from ngramkit.counting.counts import NgramCounts
 from ngramkit.counting.grouping import tally
-from ngramkit.counting.index import NgramIndex
+from ngramkit.counting.index import ABSENT, NgramIndex
 from ngramkit.counting.measures import values_to_sum
 from ngramkit.counting.tallying import Notes, Tallier, Tallying
 from ngramkit.errors import InputError, warn
@@ -96,8 +96,10 @@ def from_counts(source: NgramCounts, recipe: Recipe, threads: int | None) -> InM
     for n, parts in enumerate(_with_markers(index, totals, recipe.order, threads), 1):
         rows, amounts = (np.concatenate(columns) for columns in zip(*parts, strict=True))
         slots = (rows := new_ids[rows])[:, 0]
+        parents = marked.find(rows[:, : max(n - 1, 1)])
+        if (amounts < 0).any() or (parents == ABSENT).any() or not rows.all():
+            raise InputError("the counts of the orders do not agree; count the texts again")
         if n > 1:
-            parents = marked.find(rows[:, :-1])
             extend(marked, parents, rows[:, -1].copy(), widths(recipe.order)[n - 1], threads)
             slots = marked.children(n, parents, rows[:, -1])
         counts.append(narrowed(np.bincount(slots, amounts, marked.slots(n))))

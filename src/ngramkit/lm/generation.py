@@ -77,7 +77,7 @@ def _next(words: NextWords, lottery: Lottery, context: U32, how: Sampling, chanc
         enough = (p or 1) * (running[-1] if k else 1) * (1 - 1e-9)
         if running[-1] >= enough or len(tokens) < size:
             last = min(int(running.searchsorted(enough)), len(tokens) - 1)
-            return int(tokens[running.searchsorted(chance * running[last], "right")])
+            return int(tokens[running[:last].searchsorted(chance * running[last], "right")])
         size *= 8
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from ngramkit.counting.index import NgramIndex
 from ngramkit.counting.rebuild import Selection, rebuild
+from ngramkit.errors import InputError, warn
 from ngramkit.lm.fitting import fit_mixture, held_out_tokens, is_predicted
 from ngramkit.lm.normalising import normalise
 from ngramkit.lm.scoring import Scorer
@@ -19,6 +20,19 @@ from ngramkit.text.tokenizer import Tokenizer
 from ngramkit.text.vocabulary import BOS, STOP, UNK, Vocabulary
 
 Tables = tuple[NgramIndex, Vocabulary]
+
+
+def check_tokenizers(tokenizers: list[Tokenizer]) -> None:
+    """A pretokenized model does not say how its text was made, so it may go with any."""
+    known = [one.to_settings() for one in tokenizers if one != Tokenizer.pretokenized()]
+    for name in sorted({name for own in known for name in own} - {"split_sentences"}):
+        if any(own.get(name) != known[0].get(name) for own in known):
+            raise InputError(
+                f"the models' tokenizers differ in {name}, so their tokens do not match; "
+                "train them alike (or in Python, pass tokenizer=)"
+            )
+    if any(one != tokenizers[0] for one in tokenizers):
+        warn("the models have different tokenizers; the mixture has that of the first")
 
 
 def mix(models: Sequence[Tables], weights: Sequence[float], threads: int | None) -> Tables:

@@ -137,8 +137,8 @@ class LanguageModel(ScoringModel, Saveable):
         tables = [_proper_tables(model, "mixed") for model in models]
         if not models or (weights is not None and held_out is not None):
             raise InputError("mixing takes some models, and either weights or held-out text")
-        if tokenizer is None and any(model.tokenizer != models[0].tokenizer for model in models):
-            warn("the models have different tokenizers; the mixture has that of the first")
+        if tokenizer is None:
+            mixing.check_tokenizers([model.tokenizer for model in models])
         tokenizer = tokenizer_or(models[0].tokenizer, tokenizer)
         if held_out is not None:
             weights = mixing.fit_weights(tables, held_out, tokenizer, threads)

@@ -63,6 +63,7 @@ def _worth(index: NgramIndex, threads: int | None) -> list[F32]:
     chances = lower.copy()  # of each context, by the chain rule
     chances[BOS] = chances[EOS]
     for n, links in enumerate(suffixes, 2):
+        index.check_suffixes(n, links)
         probs = probabilities(index, n)
         worth.append(_entropies(index, n, chances, probs, links, lower, threads))
         chances, lower = np.repeat(chances, np.diff(index.levels[n - 2][:, -1])) * probs, probs

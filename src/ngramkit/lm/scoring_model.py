@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, Self
 
@@ -142,7 +143,7 @@ class ScoringModel:
         log_probs = self.score_ids([*self._context_ids(context), *map(self._words.id, following)])[
             0
         ]
-        return math.pow(10, sum(log_probs[-len(following) :].tolist()))
+        return _power(sum(log_probs[-len(following) :].tolist()))
 
     def explain(self, text: Text, *, bos: bool = True, eos: bool = True) -> Explanation:
         """The factors of `score`: each token's probability, and the n-gram that it came from."""
@@ -161,7 +162,7 @@ class ScoringModel:
             ):
                 if ids[at] != BOS:
                     context = tuple(tokens[max(at - self.order + 1, 0) : at])
-                    steps.append(Step(tokens[at], context, n, 10**log_prob, ids[at] != UNK))
+                    steps.append(Step(tokens[at], context, n, _power(log_prob), ids[at] != UNK))
         return Explanation(tuple(steps))
 
     def word_id(self, token: str) -> int:
@@ -210,3 +211,8 @@ class ScoringModel:
                 tokens = ["<s>"]
             tokens += sentences[-1] if sentences else []
         return tokens
+
+
+def _power(log_prob: float) -> float:
+    """A file's back-off weights may be of any size."""
+    return math.pow(10, min(log_prob, sys.float_info.max_10_exp))

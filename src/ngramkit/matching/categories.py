@@ -69,7 +69,11 @@ def sort_into(
         frames.append(frame.with_columns(pl.col("text").cast(int) + first))
         first += count
     rows = pl.DataFrame(
-        {"left": side.shown, "text": side.numbers, "left_index": np.arange(len(side.numbers))}
+        {
+            "left": pl.Series(side.shown, dtype=pl.String),
+            "text": side.numbers,
+            "left_index": np.arange(len(side.numbers)),
+        }
     )
     joined = rows.join(pl.concat(frames), "text", "left", maintain_order="left_right")
     filled = pl.col("right").fill_null(OTHER), pl.col("similarity").fill_null(0)

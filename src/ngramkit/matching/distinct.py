@@ -17,7 +17,12 @@ EMPTY = 0  # the number of the text without anything in it
 
 class Side(NamedTuple):
     numbers: I64  # by text
-    shown: pl.Series  # the texts or, for pages and files, their names
+    shown: list[str]  # the texts or, for pages and files, their names
+
+    def at(self, places: I64, *, stripped: bool = False) -> pl.Series:
+        """The place -1 gives null."""
+        shown = np.array([*(map(str.strip, self.shown) if stripped else self.shown), None], object)
+        return pl.Series(shown[places].tolist(), dtype=pl.String)
 
 
 class Distinct:
@@ -34,7 +39,7 @@ class Distinct:
         ]
         numbers = np.fromiter(map(self._numbers.__getitem__, map(str.strip, strings)), np.int64)
         names = getattr(type(texts), "text_names", None) and getattr(texts, "text_names")  # noqa: B009
-        return Side(numbers, pl.Series(names or strings, dtype=pl.String))
+        return Side(numbers, names or strings)
 
     def texts(self) -> list[str]:
         return [*self._numbers]

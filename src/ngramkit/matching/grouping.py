@@ -32,7 +32,8 @@ def group(
     """
     least, distinct = check_similarity(min_similarity), Distinct()
     tokenizer_or(Tokenizer(), tokenizer)
-    numbers, shown = distinct.add(texts)
+    side = distinct.add(texts)
+    numbers = side.numbers
     vectors, width, norms = vectorize(distinct.texts(), n, tokenizer, threads)
     copies = np.bincount(numbers, minlength=len(norms))
     # Of equally frequent texts, a short one of common n-grams is likelier to be the plain form.
@@ -57,8 +58,8 @@ def group(
     first_places[numbers[::-1]] = np.arange(len(numbers))[::-1]
     own = leaders[numbers]
     columns = {
-        "text": shown,
-        "group": shown.extend_constant(None, 1).str.strip_chars().gather(first_places[own]),
+        "text": side.at(np.arange(len(numbers))),
+        "group": side.at(first_places[own], stripped=True),
         "similarity": rounded(similarities[numbers]),
         "size": np.bincount(own - NONE)[own - NONE],
     }

@@ -15,6 +15,7 @@ from ngramkit.matching.search import NONE, Searcher, rounded
 from ngramkit.matching.vectors import vectorize
 from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import F32, I64
+from ngramkit.runtime.forking import require_polars
 from ngramkit.text.tokenizer import Tokenizer, tokenizer_or
 
 
@@ -51,6 +52,7 @@ def match(
     distinct = Distinct()
     ours = distinct.add(left)
     if isinstance(right, Mapping):
+        require_polars("sorting into topics")
         return sort_into(right, ours, distinct.texts(), int(k), least, n, tokenizer, threads)
     theirs = distinct.add(right)
     vectors, width, norms = vectorize(distinct.texts(), n, tokenizer, threads)
@@ -68,10 +70,10 @@ def match(
         best, found = searcher.nearest(queries, int(k), least or 0)
         copies = copies_of(theirs.numbers, len(norms))
         rows, places, similarities = _with_copies(best[query_of], found[query_of], *copies, int(k))
-    right_index = pl.Series(places).replace(NONE, None)
+    right_index = pl.Series(np.where(places == NONE, None, places).tolist(), dtype=pl.Int64)
     columns = {
-        "left": ours.shown.gather(rows),
-        "right": theirs.shown.extend_constant(None, 1).gather(places),
+        "left": ours.at(rows),
+        "right": theirs.at(places),
         "similarity": rounded(similarities),
         "left_index": rows,
         "right_index": right_index,

@@ -13,6 +13,7 @@ from ngramkit.phrases.clauses import encode_clauses
 from ngramkit.phrases.finding import Finder
 from ngramkit.phrases.phrasebook import Phrasebook
 from ngramkit.reading.texts import Texts, batches, word_list
+from ngramkit.runtime.forking import require_polars
 from ngramkit.storage.archive import Archive
 from ngramkit.text.corpus import Corpus
 from ngramkit.text.languages import stop_list
@@ -85,6 +86,7 @@ class Phrases(SaveableEstimator):
             k is None or (isinstance(k, Integral) and k >= 0)
         ):
             raise InputError("top takes a whole number or None, and sort 'score' or 'count'")
+        require_polars("listing phrases")
         frame = self._book.listing(self.min_count)
         keys = sort, "count" if sort == "score" else "score", "phrase"
         return frame.sort(keys, descending=[True, True, False]).slice(0, k)

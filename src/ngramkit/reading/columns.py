@@ -11,6 +11,7 @@ import numpy as np
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, MAX_TEXT_BYTES, PADDING, TOO_LONG, Batch
 from ngramkit.runtime.arrays import I64, U32
+from ngramkit.runtime.forking import may_use_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -61,7 +62,7 @@ def as_series(column: Any) -> "pl.Series | None":
 
 def text_column(column: object) -> "pl.Series | None":
     """`as_series`, if the column holds strings or lists of them."""
-    if (series := as_series(column)) is None:
+    if not may_use_polars() or (series := as_series(column)) is None:
         return None
     import polars as pl
 

@@ -59,7 +59,8 @@ def read(
     text: the column of the texts, or several to be joined.
     label: the column of the labels, or "file" or "folder" to take them from those names.
     encoding: needed unless it is UTF-8, UTF-16 or Windows-1252.
-    format: "csv", "tsv", "excel", "json", "jsonl", "parquet", "html", "lines" or "document".
+    format: "csv", "tsv", "excel", "json", "jsonl", "parquet", "fasttext", "html", "lines" or
+        "document".
     header: whether a table has a row of column names.
     sheet: of a workbook; by default the largest.
     separator: between the cells of a CSV file.

@@ -24,7 +24,7 @@ from ngramkit.storage.atomic import COMPRESSED_SUFFIXES
 Entry = tuple[PurePath, Source]  # a file, and its path within the folder
 
 _HIDDEN = (".", "~$", "__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
-_NOTES = re.compile(
+NOTES = re.compile(
     r"(?i)([^/]*[._-])?(readme|licen[cs]e|copying)([._-][^/]*)?|dataset-metadata.json"
 )
 _MOST_NOTES = 3  # documents that may lie beside tables
@@ -116,7 +116,7 @@ def _chosen(entries: list[Entry], request: Request, left_out: Counter[str]) -> l
     """The documents or the tables, whichever are the data: the others are notes beside it."""
     files = [_File(*entry, kind) for entry in entries if (kind := _kind(*entry, request))]
     left_out["file other than text"] += len(entries) - len(files)
-    if data := [file for file in files if not _NOTES.fullmatch(file.path.as_posix())]:
+    if data := [file for file in files if not NOTES.fullmatch(file.path.as_posix())]:
         left_out["file about the data"] += len(files) - len(data)
         files = data
     if len(files) == 1 and not request.format and is_unnamed_table(files[0].source, request):

@@ -11,7 +11,7 @@ from ngramkit.reading.sources import Source
 from ngramkit.storage.atomic import content_suffix
 
 ZIP_MAGIC = b"PK\x03\x04"
-TABLES = ("csv", "tsv", "json", "jsonl", "excel", "parquet")
+TABLES = ("csv", "tsv", "json", "jsonl", "excel", "parquet", "fasttext")
 
 _SUFFIXES: dict[Format, str] = {
     "csv": ".csv .psv",
@@ -77,6 +77,8 @@ def format_of(source: Source, request: Request) -> Format | None:
         start = first_lines(source, request.encoding).lstrip()
     if named == "excel":  # Many programs give that name to text with tabs.
         return named if start.startswith(b"<") or not start else "csv"
+    if start.startswith(b"__label__"):
+        return "fasttext"
     if start[:14].lower().startswith((b"<!doctype html", b"<html")):
         return "html"
     if start.startswith((b"{", b"[")):

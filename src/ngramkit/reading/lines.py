@@ -17,6 +17,7 @@ from ngramkit.reading.batch import (
 from ngramkit.reading.decoding import Guessed, as_utf8, remark_on_guess
 from ngramkit.reading.sources import Source
 
+JOINED_BYTES = 1 << 21
 _CR, _LF = b"\r\n"
 
 
@@ -103,6 +104,18 @@ def whole_lines(blocks: Iterable[bytes], source: Source, padding: bytes = b"") -
             raise InputError(f"a line of {source.name} {TOO_LONG}")
     if any(part.removeprefix(codecs.BOM_UTF8) for part in unfinished):
         yield b"".join([*unfinished, b"\n", padding])
+
+
+def joined_blocks(blocks: Iterable[bytes]) -> Iterator[bytes]:
+    """Larger blocks, since each call of Polars has a fixed cost."""
+    group: list[bytes] = []
+    for block in blocks:
+        group.append(block)
+        if sum(map(len, group)) >= JOINED_BYTES:
+            yield b"".join(group)
+            group = []
+    if group:
+        yield b"".join(group)
 
 
 def first_lines(source: Source, encoding: str | None) -> bytes:

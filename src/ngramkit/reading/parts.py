@@ -13,7 +13,9 @@ from ngramkit.reading.lines import line_batches, read_text
 from ngramkit.reading.sources import Source
 
 Column = str | int  # a name, or a number from 1 on
-Format = Literal["lines", "document", "html", "csv", "tsv", "json", "jsonl", "excel", "parquet"]
+Format = Literal[
+    "lines", "document", "html", "csv", "tsv", "json", "jsonl", "excel", "parquet", "fasttext"
+]
 
 # Values of `label` that name no column, unless a table has one that is called so
 EVIDENT, BY_FILE, BY_FOLDER = "label", "file", "folder"

@@ -9,6 +9,7 @@ from typing import Any
 
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
+from ngramkit.reading.datasets import block_column, block_references, is_ray_dataset
 from ngramkit.reading.documents import Documents, read
 from ngramkit.reading.findings import Findings
 from ngramkit.reading.parts import Part
@@ -21,10 +22,6 @@ _PORTIONS_PER_WORKER = 8
 _MOST_BYTES = 1 << 25  # in a portion that is sent to its task
 
 
-def is_ray_dataset(texts: object) -> bool:
-    return type(texts).__module__.startswith("ray.data") and hasattr(texts, "map_batches")
-
-
 class Portions:
     def __init__(self, texts: Texts, workers: int) -> None:
         self._texts = read(texts) if isinstance(texts, os.PathLike) else texts
@@ -34,7 +31,7 @@ class Portions:
 
     def __iter__(self) -> Iterator[Portion]:
         if is_ray_dataset(self._texts):
-            return _blocks(self._texts)
+            return (partial(_read_block, block) for block in block_references(self._texts))
         if not self._pieces:
             return _sent(self._texts)
         step = -(-len(self._pieces) // (_PORTIONS_PER_WORKER * self._workers))
@@ -78,20 +75,5 @@ def _given(group: list[Batch], _: Findings) -> list[Batch]:
     return group
 
 
-def _blocks(dataset: Any) -> Iterator[Portion]:
-    ordered = dataset.copy(dataset, _deep_copy=True)
-    ordered.context.execution_options.preserve_order = True
-    for bundle in ordered.iter_internal_ref_bundles():
-        yield from (partial(_read_block, block) for block in bundle.block_refs)
-
-
 def _read_block(reference: Any, _: Findings) -> Iterable[Batch]:
-    import ray
-
-    block = ray.get(reference)
-    names = list(getattr(block, "column_names", block.columns))
-    if len(block) and len(names) != 1 and "text" not in names:
-        raise InputError(
-            f"the Dataset has the columns {', '.join(names)}; choose one with select_columns"
-        )
-    return batches(block["text" if "text" in names else names[0]] if len(block) else [])
+    return batches(block_column(reference))

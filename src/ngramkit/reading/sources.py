@@ -55,7 +55,7 @@ class Source:
     def size(self) -> int:
         return Path(self.path).stat().st_size
 
-    def repeatable(self) -> "Source":
+    def repeatable(self, folder: Path | None = None) -> "Source":
         return self
 
     def as_file(self) -> Path | bytes:
@@ -92,10 +92,17 @@ class Pipe(Source):
         seen, self._seen = self._seen, []
         return chain(filter(None, seen), self._rest)
 
-    def repeatable(self) -> Source:
+    def repeatable(self, folder: Path | None = None) -> Source:
         """A copy in a nameless temporary file, which goes when the process does."""
-        copy = tempfile.TemporaryFile()  # noqa: SIM115
-        copy.writelines(self.blocks())
+        copy = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+        try:
+            copy.writelines(self.blocks())
+            copy.flush()
+        except OSError as error:
+            cause = (
+                f"cannot copy {self.name} to {folder or tempfile.gettempdir()}: {error.strerror}"
+            )
+            raise OSError(error.errno, f"{cause}; name a file in place of the pipe") from error
         source = _Copy(self.path, self.name, copy)
         weakref.finalize(source, copy.close)
         return source

@@ -10,6 +10,7 @@ import numpy as np
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import BATCH_BYTES, Batch
 from ngramkit.reading.columns import column_batches, is_missing, text_column, values_of
+from ngramkit.reading.datasets import block_column, block_references, is_ray_dataset
 from ngramkit.reading.documents import Documents, read
 from ngramkit.runtime.progress import progress
 
@@ -28,6 +29,10 @@ def batches(texts: Texts, size: int = BATCH_BYTES) -> Iterator[Batch]:
         texts = read(texts)
     if isinstance(texts, Documents):
         yield from texts.batches()
+        return
+    if is_ray_dataset(texts):
+        for reference in block_references(texts):
+            yield from batches(block_column(reference), size)
         return
     if isinstance(texts, str | bytes):
         raise TypeError(

@@ -17,6 +17,7 @@ from ngramkit.report.prediction import perplexity_of, prediction_of
 from ngramkit.report.sayings import sayings_of
 from ngramkit.report.search_terms import is_export, search_terms_of
 from ngramkit.report.themes import Themes, tone_of
+from ngramkit.runtime.forking import require_polars
 from ngramkit.text.tokenizer import Tokenizer
 
 _Part = TypeVar("_Part")
@@ -44,6 +45,7 @@ def analyze(
     >>> report.sayings.distinctive.filter(label="up")["ngram"][0]
     'rose'
     """
+    require_polars("the report")
     check_seed(seed)
     material, skipped = Material.of(texts, labels, tokenizer, seed, threads), dict[str, str]()
 

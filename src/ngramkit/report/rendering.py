@@ -15,6 +15,7 @@ from markupsafe import Markup
 from ngramkit import __version__
 from ngramkit.reading.findings import plural
 from ngramkit.report.examples import Example
+from ngramkit.runtime.terminal import shortened
 
 if TYPE_CHECKING:
     from ngramkit.report.findings import Report
@@ -111,9 +112,7 @@ def clipped(text: str, most: int = _LONGEST_NAME) -> str:
 
 
 def name(text: str, most: int = _LONGEST_NAME) -> str:
-    """A long one loses its middle, since labels often differ only at their ends."""
-    text = _SPACE_IN_CJK.sub("", text)
-    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+    return shortened(_SPACE_IN_CJK.sub("", text), most)
 
 
 def figure(value: float | None) -> str:

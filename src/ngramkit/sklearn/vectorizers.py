@@ -88,6 +88,7 @@ class _Vectorizer(Engine, SaveableEstimator):
                 loaded._history = (learned("all ") if "all columns" in settings else own,)
         elif "terms" in settings:
             loaded.vocabulary_ = from_json(settings["terms"])
+        require("columns" in settings or "terms" in settings or loaded.vocabulary, "no terms")
         if "census" in settings:
             loaded._census = Census.from_archive(archive.part("census"))
         if "idf" in archive.arrays:

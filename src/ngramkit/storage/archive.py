@@ -16,7 +16,7 @@ from ngramkit.runtime.paging import in_parts
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import slices
 from ngramkit.storage.atomic import StrPath, replacing
-from ngramkit.storage.sharing import MappedFile
+from ngramkit.storage.sharing import content_of
 
 MAGIC = b"\x89NGK\r\n\x1a\n"
 VERSION = 1
@@ -114,7 +114,7 @@ def _body(arrays: Arrays, offset: int) -> Iterator[memoryview]:
 
 def read_archive(path: StrPath) -> Archive:
     """Map a file that starts with `MAGIC`, and verify all of it."""
-    content = memoryview(MappedFile.at(path))
+    content = content_of(path)
     cut_off = FormatError(f"{path} is cut off or damaged; copy or save it again")
     if len(content) < _PREFIX.size:
         raise cut_off

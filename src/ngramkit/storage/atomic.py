@@ -11,6 +11,7 @@ from xopen import xopen
 
 StrPath = str | os.PathLike[str]
 
+WINDOWS = os.name == "nt"
 COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 
@@ -37,7 +38,9 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
     except OSError as error:
         if error.errno is None or error.filename not in (None, str(partial)):
             raise
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from error
+        held = WINDOWS and error.filename2 and isinstance(error, PermissionError)
+        cause = "It is in use, as by a loaded model or by Excel" if held else error.strerror
+        raise OSError(error.errno, cause, os.fspath(path)) from error
     finally:
         partial.unlink(missing_ok=True)
 

@@ -16,10 +16,11 @@ import numpy as np
 
 from ngramkit.errors import FormatError
 from ngramkit.runtime.paging import mapping_of
-from ngramkit.storage.atomic import StrPath
+from ngramkit.storage.atomic import WINDOWS, StrPath
 
 _Class = TypeVar("_Class", bound=type)
 
+_READ_WHOLE_ON_WINDOWS = 64 << 20
 _KEPT_OPEN = 8  # objects in a process, since a pool sends them again with each chunk of work
 
 
@@ -46,6 +47,14 @@ class MappedFile(mmap.mmap):
             mapped = cls(file.fileno(), 0, access=mmap.ACCESS_READ)
             mapped.origin = _Origin.of(Path(path).resolve(), os.fstat(file.fileno()))
         return mapped
+
+
+def content_of(path: StrPath) -> memoryview:
+    if WINDOWS and (size := Path(path).stat().st_size) <= _READ_WHOLE_ON_WINDOWS:
+        with Path(path).open("rb") as file:  # Windows cannot replace a file that is mapped.
+            file.readinto(pages := mmap.mmap(-1, size))
+        return memoryview(pages).toreadonly()
+    return memoryview(MappedFile.at(path))
 
 
 def shared(kind: _Class) -> _Class:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from itertools import groupby
 
 import numpy as np
 import regex
@@ -54,6 +55,8 @@ _KINDS = {
 }
 _MIXED_PLANES = (range(0x20000), range(0xE0000, 0xE0200))
 _IDEOGRAPHIC_PLANES = slice(0x20000, 0x40000)
+_LONG_RUN = 1000
+_MANY_MARKS = regex.compile(rf"\p{{M}}{{{_LONG_RUN},}}")
 
 
 def standard_form(text: str) -> str:
@@ -61,7 +64,16 @@ def standard_form(text: str) -> str:
     if text.isascii():
         return text
     text = _INVISIBLE.sub("", text).replace("’", "'").replace("ʼ", "'")
+    if len(text) > _LONG_RUN and not unicodedata.is_normalized("NFD", text):
+        text = _MANY_MARKS.sub(_in_canonical_order, text)
     return unicodedata.normalize("NFC", text)
+
+
+def _in_canonical_order(marks: "regex.Match[str]") -> str:
+    """Python would sort them in quadratic time."""
+    decomposed = "".join(unicodedata.normalize("NFD", mark) for mark in marks[0])
+    runs = groupby(decomposed, lambda mark: unicodedata.combining(mark) > 0)
+    return "".join("".join(sorted(run, key=unicodedata.combining)) for _, run in runs)
 
 
 @cache

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
+from ngramkit.reading.datasets import is_ray_dataset
 from ngramkit.reading.findings import Findings
-from ngramkit.reading.portions import Portion, Portions, is_ray_dataset
+from ngramkit.reading.portions import Portion, Portions
 from ngramkit.reading.texts import Texts, batches
 from ngramkit.resources.job import Engine, Job
 from ngramkit.resources.scratch import Scratch
@@ -68,8 +68,6 @@ class SpilledCorpus:
 
 
 def engine_for(texts: object, engine: Engine | None) -> Engine | None:
-    if is_ray_dataset(texts) and engine == "threads":
-        raise InputError("a Ray Dataset is read by Ray; pass engine='ray'")
     return engine or ("ray" if is_ray_dataset(texts) else None)
 
 

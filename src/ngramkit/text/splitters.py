@@ -33,7 +33,8 @@ def scan_with(splitter: Splitter, batch: Batch, split_sentences: bool | str) -> 
     with _one_at_a_time:
         lists = [_tokens(splitter(sentence)) for sentence in sentences]
     counts = np.fromiter(map(len, lists), np.int64, len(lists))
-    scan = given_tokens(Batch.of_strings([t for tokens in lists for t in tokens], counts), False)
+    tokens = Batch.of_strings([token for own in lists for token in own], counts)
+    scan = given_tokens(tokens, keep_empty=split_sentences == "lines")
     return replace(scan, text_ends=np.insert(scan.text_ends, 0, 0)[text_ends])
 
 

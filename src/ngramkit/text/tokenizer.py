@@ -168,10 +168,11 @@ class Tokenizer(Settings):
         if self.changed().keys() <= _SCANNER_SETTINGS and not callable(self.split):
             return None
         for_words = SEVERAL if self.numbers == "words" else ONE
+        by_lines = self.split == "spaces" or self.split_sentences == "lines"
         return Replacer(
             self._cleaner,
             {"characters": GAP, "letters": SENTENCE_END}.get(self.unit, for_words),
-            keep_empty=self.split == "spaces" and self.unit in ("words", "characters"),
+            keep_empty=by_lines and self.unit in ("words", "characters"),
         )
 
 

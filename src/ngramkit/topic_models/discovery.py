@@ -16,6 +16,7 @@ from ngramkit.phrases.clauses import encode_clauses
 from ngramkit.phrases.model import Phrases
 from ngramkit.reading.texts import Texts, batches
 from ngramkit.runtime.arrays import F64, I64
+from ngramkit.runtime.forking import require_polars
 from ngramkit.runtime.progress import progress
 from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.tables import aligned
@@ -83,6 +84,7 @@ def topics(
     phrases: take phrases as single terms.
     tokenizer: its language's stop words are no terms.
     """
+    require_polars("finding topics")
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     checked = {"terms": (terms, 1), "typical": (typical, 0), "seed": (seed, 0)}

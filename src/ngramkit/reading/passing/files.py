@@ -16,8 +16,6 @@ from ngramkit.reading.tables.rows import text_columns
 from ngramkit.reading.tables.table import Table
 from ngramkit.runtime.arrays import F64, Flags
 
-BLOCK_BYTES = 1 << 21
-
 
 @dataclass(frozen=True)
 class Field:

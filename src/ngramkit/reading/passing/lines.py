@@ -5,7 +5,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import polars as pl
@@ -14,9 +13,16 @@ from ngramkit.errors import InputError
 from ngramkit.reading.batch import PADDING, Batch, copy_bytes
 from ngramkit.reading.columns import column_batches
 from ngramkit.reading.decoding import remark_on_guess
-from ngramkit.reading.lines import count_lines, line_batches, utf8_blocks, whole_lines
+from ngramkit.reading.lines import (
+    JOINED_BYTES,
+    count_lines,
+    joined_blocks,
+    line_batches,
+    utf8_blocks,
+    whole_lines,
+)
 from ngramkit.reading.parts import Request
-from ngramkit.reading.passing.files import BLOCK_BYTES, CorpusFiles
+from ngramkit.reading.passing.files import CorpusFiles
 from ngramkit.reading.sources import Held
 from ngramkit.reading.tables.records import JsonLines
 from ngramkit.reading.tables.rows import joined_text
@@ -91,7 +97,7 @@ class PassingRecords(CorpusFiles):
         for source in self.sources:
             parts = utf8_blocks(source, self.request.encoding, remark_on_guess)
             line, table = 1, None
-            for text in whole_lines(_joined(parts), source):
+            for text in joined_blocks(whole_lines(parts, source)):
                 if table is None and text.strip():
                     start = Held(source.path, source.name, b"\n" * (line - 1) + text)
                     table = JsonLines(start, Request())
@@ -105,7 +111,7 @@ class PassingRecords(CorpusFiles):
         texts = frame.select(joined_text(block.columns)) if block.columns[1:] else frame
         column = texts.to_series()
         return column_batches(
-            column if block.filled.all() else column.filter(block.filled), BLOCK_BYTES
+            column if block.filled.all() else column.filter(block.filled), JOINED_BYTES
         )
 
     def written(self, block: _Records, kept: Flags, values: F64) -> memoryview:
@@ -125,17 +131,9 @@ class PassingRecords(CorpusFiles):
         """At the top level of a record."""
         assert self.field
         records = filter(bytes.strip, block.text.split(b"\n"))
-        return any(self.field.name in json.loads(one, strict=False) for one in records)
-
-
-def _joined(parts: Iterator[bytes]) -> Iterator[bytes]:
-    """Larger blocks, since each costs several calls of Polars."""
-    group: list[bytes] = []
-    for part in chain(parts, [b""]):
-        group.append(part)
-        if not part or sum(map(len, group)) >= BLOCK_BYTES:
-            yield b"".join(group)
-            group = []
+        return any(
+            self.field.name in json.loads(one, strict=False, parse_int=str) for one in records
+        )
 
 
 def _spliced(

@@ -1,19 +1,17 @@
 """CSV and TSV, a few megabytes at a time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 import polars as pl
 
 from ngramkit.reading.findings import Findings
-from ngramkit.reading.lines import utf8_blocks, whole_lines
+from ngramkit.reading.lines import joined_blocks, utf8_blocks, whole_lines
 from ngramkit.reading.parts import Request
 from ngramkit.reading.sources import Source
 from ngramkit.reading.tables.quoting import Quoting
 from ngramkit.reading.tables.sniffing import sniff
 from ngramkit.reading.tables.table import Table
-
-_FRAME_BYTES = 1 << 21
 
 
 class Delimited(Table):
@@ -32,7 +30,9 @@ class Delimited(Table):
         blocks = self._blocks(findings)
         if dialect.quotes:
             blocks = Quoting(dialect.separator).whole_rows(blocks)
-        for frame in chain.from_iterable(dialect.parse(rows, width) for rows in _joined(blocks)):
+        for frame in chain.from_iterable(
+            dialect.parse(rows, width) for rows in joined_blocks(blocks)
+        ):
             frame, above = frame.slice(above), max(above - len(frame), 0)
             if dialect.spaced:
                 frame = frame.with_columns(pl.nth(range(width)).str.strip_prefix(" "))
@@ -43,15 +43,3 @@ class Delimited(Table):
     def _blocks(self, findings: Findings) -> Iterator[bytes]:
         blocks = utf8_blocks(self._source, self._encoding, findings.guessed)
         return whole_lines(blocks, self._source)
-
-
-def _joined(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """Larger blocks, since each call of Polars has a fixed cost."""
-    group: list[bytes] = []
-    for block in blocks:
-        group.append(block)
-        if sum(map(len, group)) >= _FRAME_BYTES:
-            yield b"".join(group)
-            group = []
-    if group:
-        yield b"".join(group)

@@ -44,7 +44,10 @@ class RowFilter:
         no_text = pl.col("text").str.strip_chars().is_in(["", "--"]).fill_null(True)
         empty = pl.all_horizontal(pl.col(pl.String).str.strip_chars().fill_null("") == "")
         marked, is_header, alone = self._marked(), self._is_header(), self._alone()
-        doubtful = frame.filter(no_text | marked | is_header | alone)  # few rows, by quick tests
+        fence = (pl.col(str(self._first)) == "```").fill_null(False)
+        doubtful = frame.filter(
+            no_text | marked | is_header | alone | fence
+        )  # few rows, by quick tests
         if doubtful.is_empty():
             return doubtful.select("row", reason="text")
         total = marked & self._looks_like_a_sum()
@@ -53,6 +56,7 @@ class RowFilter:
         bordered = (empty | total).cum_max().over(run) | is_header.any().over(run)
         reasons = {
             "empty row": empty,
+            "code fence": fence,
             "total row": total,
             "repeated header": is_header,
             "row without text": no_text,

@@ -13,6 +13,7 @@ from ngramkit.reading.tables import numbers
 from ngramkit.reading.tables.choosing import Columns
 from ngramkit.reading.tables.leaving_out import RowFilter
 from ngramkit.reading.tables.table import Table
+from ngramkit.runtime.forking import require_polars
 from ngramkit.runtime.threads import read_ahead
 
 
@@ -109,6 +110,7 @@ class Rows(Part):
 
     def _kept(self, more: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         """The rows that hold a text, with the columns `row` and `text` added."""
+        require_polars("reading a table")
         label = [] if self._label is None else [self._label]
         needed = sorted({*self._texts, *label, *self._filter.columns, *more})
         text = joined_text(self._texts)
