@@ -2,6 +2,7 @@
 
 import sys
 import warnings
+from numbers import Integral
 
 
 class InputError(ValueError):
@@ -22,3 +23,14 @@ def warn(message: str) -> None:
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("ngramkit."):
         frame, depth = frame.f_back, depth + 1
     warnings.warn(message, DataWarning, stacklevel=depth)
+
+
+def whole_number(name: str, value: object, least: int) -> int:
+    """Check an argument."""
+    if not isinstance(value, int | Integral) or int(value) < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0]

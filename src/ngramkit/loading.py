@@ -63,6 +63,8 @@ def load(
     if tokenizer is None:
         return loaded
     if callable(getattr(getattr(loaded, "tokenizer", None), "split", None)):
+        if not callable(tokenizer.split) and not isinstance(loaded, LanguageModel):
+            raise InputError(f"{path} needs its splitter back; pass Tokenizer(split=function)")
         if isinstance(loaded, NgramCounts):
             return replace(loaded, tokenizer=replace(loaded.tokenizer, split=tokenizer.split))
         if hasattr(loaded, "with_splitter"):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 import ngramkit as nk
-from ngramkit.features.sorting import alphabetical
+from ngramkit.text.sorting import alphabetical
 from ngramkit.text.vocabulary import Vocabulary
 
 

@@ -1,16 +1,19 @@
 import math
 import random
+import warnings
 from itertools import combinations
 from statistics import fmean
 
 import numpy as np
 import pytest
+from scipy import sparse
 from sklearn.decomposition import NMF
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import normalized_mutual_info_score as agreement
 
 import ngramkit as nk
 from labelled_data import labelled
+from ngramkit.topic_models import factoring
 
 THEMES = [[f"{theme}{letter}" for letter in "abcdefghijkl"] for theme in ("sport", "money", "food")]
 _chance = random.Random(0)
@@ -80,3 +83,16 @@ def test_news_topics_agree_with_their_classes_better_than_plain_nmfs(data):
     )
     ours = agreement(labels, nk.topics(texts, 4).weights.argmax(axis=1))
     assert ours > max(agreement(labels, plain.argmax(axis=1)), 0.45)
+
+
+def test_the_factors_are_scikit_learns(monkeypatch):
+    monkeypatch.setattr(factoring, "_TOLERANCE", -1)
+    matrix = sparse.random_array((60, 40), density=0.2, format="csr", random_state=0)
+    settings = {"init": "nndsvda", "solver": "mu", "beta_loss": "kullback-leibler", "tol": 0}
+    with warnings.catch_warnings(action="ignore"):
+        theirs, ours = (
+            NMF(4, **settings, random_state=1).fit(matrix),
+            factoring.Factors.of(matrix, 4, 1),
+        )
+        np.testing.assert_allclose(ours.components_, theirs.components_, atol=1e-9)
+        np.testing.assert_allclose(ours.transform(matrix), theirs.transform(matrix), atol=1e-9)

@@ -21,7 +21,7 @@ from ngramkit.classify.kinds import CHARACTERS, WORDS, Explainer
 from ngramkit.classify.labelled import SMALL_BATCH, Labelled, label_array
 from ngramkit.classify.splits import Examples
 from ngramkit.counting.windows import Orders, orders
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.features.estimator import SaveableEstimator, from_json, to_json
 from ngramkit.reading.batch import Batch
 from ngramkit.reading.texts import Text, Texts, batches
@@ -310,5 +310,5 @@ def check_seed(seed: int) -> None:
 
 
 def _check_count(k: int | None) -> None:
-    if k is not None and not (isinstance(k, Integral) and k >= 0):
-        raise InputError(f"k must be a whole number of 0 or more, not {k!r}")
+    if k is not None:
+        whole_number("k", k, 0)

@@ -1,7 +1,7 @@
 """`evaluate`: how well a classifier labels texts that it was not trained on."""
 
 from collections.abc import Iterable, Iterator
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +11,7 @@ from sklearn.model_selection import StratifiedKFold, StratifiedShuffleSplit
 from ngramkit.classify.assessment import Assessment, Trial
 from ngramkit.classify.classifier import METHODS, Classifier
 from ngramkit.classify.labelled import Labelled
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.reading.texts import Texts
 from ngramkit.runtime.arrays import Flags
 from ngramkit.runtime.forking import require_polars
@@ -81,8 +81,7 @@ def _split(data: Labelled, folds: int | None, share: float | None, seed: int) ->
     sizes = np.bincount(data.classes)
     if share is None:
         folds = FOLDS if folds is None else folds
-        if not isinstance(folds, Integral) or folds < 2:
-            raise InputError(f"folds must be a whole number of at least 2, not {folds!r}")
+        whole_number("folds", folds, 2)
         remedy = (
             "" if sizes.min() < 2 else f"use {sizes.min()} folds (--folds; in Python, folds=), or "
         )

@@ -10,14 +10,13 @@ import click
 
 from ngramkit.cli.options import (
     Command,
-    check_output,
     keeps_columns,
     orders_option,
     writes_file,
     writes_table,
 )
 from ngramkit.cli.output import each_beside, table_format, texts_of, write_frames, write_text
-from ngramkit.cli.reading import Source, TextCommand, reads_files, reads_text, splitter
+from ngramkit.cli.reading import Source, TextCommand, reads_files, reads_text
 from ngramkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -80,6 +79,8 @@ def train(source: Source, classifier: "Classifier", output: str) -> None:
     """
     from ngramkit.storage.saveable import check_mappable
 
+    if output == "-":
+        raise InputError("a classifier cannot go to standard output; name a .ngk file")
     check_mappable(output)
     classifier.fit(source.read()).save(output)
     texts, classes = classifier.class_count_.sum(), len(classifier.classes_)
@@ -156,9 +157,7 @@ def predict(
     from ngramkit.reading.batch import Batch
 
     format_ = table_format(format_, output)
-    check_output(output, model)
-    own = nk.Tokenizer(split=splitter(source.tokenizing["split"])) if source.tokenizing else None
-    if not isinstance(loaded := nk.load(model, tokenizer=own), nk.Classifier):
+    if not isinstance(loaded := source.load(model), nk.Classifier):
         raise InputError(f"{model} is no classifier; make one with: ngramkit classify train")
     loaded.set_params(threads=threads, **({} if neutral is None else {"neutral": neutral}))
     perplexities = loaded.perplexities() if loaded.method == "language-model" else None

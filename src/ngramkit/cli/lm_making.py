@@ -10,6 +10,7 @@ from ngramkit.cli.options import (
     check_output,
     fractions,
     numbers,
+    orders_option,
     uses_resources,
     uses_threads,
     writes_file,
@@ -93,7 +94,7 @@ def train(
         tokenizer=tokenizer,
         held_out=source.read_also(held_out) if held_out else None,
         vocabulary=words_in_file(vocabulary) if vocabulary else None,
-        weights=texts.numbers(weights).to_series().fill_null(1) if weights else None,
+        weights=texts.numbers(weights).to_series() if weights else None,
         **resources,
         **options,
     )
@@ -120,13 +121,7 @@ def words_in_file(path: str) -> list[str]:
 
 @click.command(cls=TextCommand)
 @click.option("--held-out", required=True, metavar="FILE", help="The text to measure on.")
-@click.option(
-    "-n",
-    callback=numbers(r"\d{1,9}(-\d{1,9})?", "3 or 1-5"),
-    default="1-5",
-    metavar="N[-M]",
-    help="The orders. Default: 1-5.",
-)
+@orders_option("-n", "1-5", "The orders. Default: 1-5.")
 @click.option("--smoothing", default=_SMOOTHINGS, metavar="NAMES", help=f"Default: {_SMOOTHINGS}.")
 @_limits_words
 @click.option("--plot", metavar="FILE", help="Also draw the perplexities, as .png or .svg.")
@@ -135,7 +130,7 @@ def words_in_file(path: str) -> list[str]:
 def compare(
     source: Source,
     held_out: str,
-    n: tuple[int, ...],
+    n: tuple[int, int],
     smoothing: str,
     plot: str | None,
     format_: str | None,
@@ -151,7 +146,7 @@ def compare(
         chart_format(plot)
     texts = source.read(), source.read_also(held_out)
     tokenizer = source.tokenizer(nk.Tokenizer(punctuation=True))
-    frame = nk.compare(*texts, (n[0], n[-1]), names, tokenizer=tokenizer, **options)
+    frame = nk.compare(*texts, n, names, tokenizer=tokenizer, **options)
     if plot:
         nk.plot(frame, plot)
     write_frames([frame], format_, output)

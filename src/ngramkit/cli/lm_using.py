@@ -5,8 +5,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import check_output, writes_file, writes_table
-from ngramkit.cli.output import table_format, texts_of, write_frames, write_record, write_text
+from ngramkit.cli.options import check_output, keeps_columns, writes_file, writes_table
+from ngramkit.cli.output import (
+    each_beside,
+    table_format,
+    texts_of,
+    write_frames,
+    write_record,
+    write_text,
+)
 from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
 
@@ -16,23 +23,31 @@ if TYPE_CHECKING:
 
 @click.command(cls=TextCommand)
 @click.argument("model")
+@keeps_columns
 @writes_table
 @reads_text
 def score(
-    model: str, source: Source, format_: str | None, output: str | None, threads: int | None
+    model: str,
+    source: Source,
+    keep: tuple[str, ...],
+    format_: str | None,
+    output: str | None,
+    threads: int | None,
 ) -> None:
     """Give each text's log10 probability, sentence markers included."""
     import polars as pl
 
     format_ = table_format(format_, output)
-    loaded = load_model(model, output, source, threads)
+    loaded, documents = load_model(model, output, source, threads), source.read()
 
     def frames() -> Iterator[pl.DataFrame]:
-        for batch, scores in loaded.score_stream(source.read(), threads=threads):
+        for batch, scores in loaded.score_stream(documents, threads=threads):
             yield pl.DataFrame({"score": scores, "text": texts_of(batch)})
         yield pl.DataFrame(schema={"score": pl.Float64, "text": pl.String})  # for empty input
 
-    write_frames(frames(), format_, output)
+    write_frames(
+        each_beside(frames(), documents.cells(*keep)) if keep else frames(), format_, output
+    )
 
 
 @click.command(cls=TextCommand)

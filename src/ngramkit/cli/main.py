@@ -1,5 +1,6 @@
 """The `ngramkit` command, and how its errors and remarks reach the user."""
 
+import errno
 import gc
 import glob
 import os
@@ -106,6 +107,8 @@ def run(arguments: list[str]) -> int:
     except InputError as error:
         return _fail(str(error))
     except OSError as error:
+        if os.name == "nt" and (error.errno, error.filename) == (errno.EINVAL, None):
+            return _BROKEN_PIPE  # as Windows reports one
         return _fail(_explain(error))
     except MemoryError:
         return _fail("out of memory; use less text, or for count and lm train a smaller --memory")

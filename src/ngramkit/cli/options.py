@@ -15,6 +15,18 @@ from ngramkit.errors import InputError
 Command = Callable[..., None]
 
 
+def choice(*choices: str) -> dict[str, Any]:
+    return {"type": click.Choice(choices, case_sensitive=False)}
+
+
+def switch(flags: str, use: str) -> tuple[str, dict[str, Any]]:
+    return flags, {"help": use, "default": None, "is_flag": True}
+
+
+def valued(flag: str, metavar: str | None, use: str, **more: Any) -> tuple[str, dict[str, Any]]:
+    return flag, {"metavar": metavar, "help": use, **more}
+
+
 def writes_file(description: str, *, required: bool = False) -> Callable[[Command], Command]:
     path = click.Path(dir_okay=False, readable=False)
     return click.option("-o", "--output", type=path, required=required, help=description)

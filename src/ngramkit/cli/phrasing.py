@@ -1,14 +1,13 @@
 """`ngramkit phrases` and `ngramkit topics`."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ngramkit.cli.options import keeps_columns, writes_table
 from ngramkit.cli.output import FORMATS, beside, destination, table_format, write_frames, write_text
-from ngramkit.cli.reading import Source, TextCommand, reads_text, splitter
+from ngramkit.cli.reading import Source, TextCommand, reads_text
 from ngramkit.errors import InputError
 
 if TYPE_CHECKING:
@@ -60,7 +59,9 @@ def phrases(
     **options: Any,
 ) -> None:
     """Find words that belong together, such as new york or bank of england."""
-    suffix = Path(output or "").suffix.lower()[1:]
+    from ngramkit.storage.atomic import content_suffix
+
+    suffix = content_suffix(output or "")[1:]
     saves = suffix == "ngk"
     if join and (saves or format_ or suffix in FORMATS):
         raise InputError("--join writes plain text; leave out --format, and name a .txt file")
@@ -99,8 +100,7 @@ def _saved(path: str, source: Source) -> "Phrases":
 
     if source.tokenizing.keys() - {"split"}:
         raise InputError("saved phrases have their own tokenizer; leave out its options")
-    own = nk.Tokenizer(split=splitter(source.tokenizing["split"])) if source.tokenizing else None
-    if not isinstance(loaded := nk.load(path, tokenizer=own), nk.Phrases):
+    if not isinstance(loaded := source.load(path), nk.Phrases):
         raise InputError(f"{path} holds no phrases; save some with: ngramkit phrases -o NAME.ngk")
     return loaded
 

@@ -1,20 +1,14 @@
-"""The options that say what to read and how to split it. Every command that reads text has them."""
+"""The options that say what to read. Every command that reads text has them."""
 
 import os
-import pkgutil
-import re
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ngramkit.cli.options import Command, check_output, uses_threads
-from ngramkit.errors import InputError
+from ngramkit.cli.options import Command, check_output, choice, switch, uses_threads, valued
+from ngramkit.cli.tokenizing import TOKENIZING, splitter, tokenizer_with
 
 if TYPE_CHECKING:
     from ngramkit.reading.documents import Documents
@@ -34,77 +28,20 @@ _INPUT_FORMATS = (
 )
 
 
-def _choice(*choices: str) -> dict[str, Any]:
-    return {"type": click.Choice(choices, case_sensitive=False)}
-
-
-def _switch(flags: str, use: str) -> tuple[str, dict[str, Any]]:
-    return flags, {"help": use, "default": None, "is_flag": True}
-
-
-def _value(flag: str, metavar: str | None, use: str, **more: Any) -> tuple[str, dict[str, Any]]:
-    return flag, {"metavar": metavar, "help": use, **more}
-
-
 # The argument of `read`, and its option
 _READING = {
-    "text": _value(
+    "text": valued(
         "--text", "COLUMN", "The column of the text: a name or a number. Repeat to join several.",
         multiple=True,
     ),
-    "label": _value("--label", "COLUMN", "The column of the labels; or file, or folder."),
-    "header": _switch("--header/--no-header", "Whether a table has a row of column names."),
-    "sheet": _value("--sheet", "NAME", "Of a workbook. Default: the largest."),
-    "separator": _value("--separator", "MARK", "Between the cells of a CSV file."),
-    "encoding": _value("--encoding", "NAME", "Needed unless it is UTF-8, UTF-16 or Windows-1252."),
-    "format": _value(
+    "label": valued("--label", "COLUMN", "The column of the labels; or file, or folder."),
+    "header": switch("--header/--no-header", "Whether a table has a row of column names."),
+    "sheet": valued("--sheet", "NAME", "Of a workbook. Default: the largest."),
+    "separator": valued("--separator", "MARK", "Between the cells of a CSV file."),
+    "encoding": valued("--encoding", "NAME", "Needed unless it is UTF-8, UTF-16 or Windows-1252."),
+    "format": valued(
         "--input-format", "FORMAT", f"Default: as the file shows. {', '.join(_INPUT_FORMATS)}.",
-        **_choice(*_INPUT_FORMATS),
-    ),
-}  # fmt: skip
-
-# The setting of `Tokenizer`, and its option
-_TOKENIZING = {
-    "lowercase": _switch("--lowercase/--keep-case", "Fold upper case (the default), or not."),
-    "punctuation": _switch(
-        "--punctuation/--no-punctuation",
-        "Keep punctuation as tokens. By default language models do, and counts do not.",
-    ),
-    "symbols": _switch(
-        "--symbols/--no-symbols",
-        "Keep special characters such as $, % and emoji. Default: as punctuation.",
-    ),
-    "accents": _switch("--accents/--no-accents", "Keep accents (the default), or strip them."),
-    "numbers": _value(
-        "--numbers", None, "Default: keep. With words, 3 is three.",
-        **_choice("keep", "drop", "words"),
-    ),
-    "stop_words": _value(
-        "--stop-words", "LIST",
-        "Remove these: a language such as en, a file, or words with commas. Can be repeated.",
-        multiple=True,
-    ),
-    "stem": _switch("--stem/--no-stem", "Reduce words to their Snowball stems."),
-    "stemmer": _value("--stemmer", None, "Stem with this.", **_choice("snowball", "porter")),
-    "lemmas": _switch("--lemmas/--no-lemmas", "Reduce words to their dictionary forms."),
-    "language": _value(
-        "--language", "NAME", "Of stems, lemmas and numbers. Default: the stop words', or English."
-    ),
-    "unit": _value(
-        "--unit", "UNIT",
-        "words (the default), characters, letters (within words) or sentences.",
-        **_choice("words", "characters", "letters", "sentences"),
-    ),
-    "split_sentences": _switch(
-        "--sentences/--no-sentences",
-        "Split texts into sentences (the default), or take each as one.",
-    ),
-    "split": _value(
-        "--splitter", "NAME",
-        "Split with a Python function such as jieba:lcut, or with a SentencePiece .model file.",
-    ),
-    "pretokenized": _switch(
-        "--pretokenized", "Split at white space only, a sentence a line, and change nothing."
+        **choice(*_INPUT_FORMATS),
     ),
 }  # fmt: skip
 
@@ -131,77 +68,14 @@ class Source:
         return replace(self, files=paths).read(**more)
 
     def tokenizer(self, default: "Tokenizer", **more: Any) -> "Tokenizer":
-        settings = self.tokenizing | more
-        if settings.pop("pretokenized", False):
-            if settings.get("punctuation") is False:
-                raise InputError("--pretokenized keeps every token; leave out --no-punctuation")
-            default = default.pretokenized()
-        elif "punctuation" in settings and default.split == "spaces":
-            default = replace(default, split="words")
-        if "stemmer" in settings:
-            algorithm = settings.pop("stemmer")
-            settings["stem"] = settings.get("stem", True) and algorithm
-        if "split" in settings:
-            settings["split"] = splitter(settings["split"])
-            if default.split == "spaces":
-                settings.setdefault("split_sentences", "lines")
-        if "stop_words" in settings:
-            lists = list(_stop_lists(settings["stop_words"], settings.get("split", default.split)))
-            settings["stop_words"] = frozenset().union(*(one.stop_list for one in lists))
-            if languages := [one.language for one in lists if one.language]:
-                settings.setdefault("language", languages[0])
-        return replace(default, **settings)
+        return tokenizer_with(default, self.tokenizing | more)
 
+    def load(self, path: str) -> Any:
+        """A saved object, with its splitter if that was named."""
+        import ngramkit as nk
 
-def _stop_lists(given: tuple[str, ...], split: Any) -> Iterator["Tokenizer"]:
-    from ngramkit.text.tokenizer import Tokenizer
-
-    for name in given:
-        if Path(name).is_file() or ("," not in name and re.search(r"[./\\]", name)):
-            yield Tokenizer(stop_words=Path(name), split=split)
-        elif "," in name:
-            yield Tokenizer(stop_words=name.split(","), split=split)
-        else:
-            try:
-                yield Tokenizer(stop_words=name)
-            except InputError:
-                raise InputError(
-                    f"--stop-words {name} is no file, nor a language with a stop list; "
-                    f"for that one word, write '{name},'"
-                ) from None
-
-
-def splitter(name: str) -> Callable[[str], list[str]]:
-    named = _sentencepiece(name) if name.lower().endswith(".model") else None
-    if ":" in name and not named:
-        sys.path.append("")  # for the user's own module
-        try:
-            named = pkgutil.resolve_name(name)
-        except (AttributeError, ImportError, ValueError) as error:
-            raise InputError(f"cannot load {name}: {error}; check that it is installed") from None
-    if not callable(named):
-        raise InputError(f"{name} is no function such as jieba:lcut, nor a SentencePiece model")
-
-    @wraps(named)
-    def split(sentence: str) -> list[str]:
-        try:
-            return named(sentence)
-        except Exception as error:
-            raise InputError(f"{name} failed on {sentence[:40]!r}: {error!r}") from error
-
-    return split
-
-
-def _sentencepiece(path: str) -> Callable[[str], list[str]] | None:
-    try:
-        from sentencepiece import SentencePieceProcessor
-    except ImportError:
-        raise InputError(f"{path} needs SentencePiece; run: pip install sentencepiece") from None
-    with suppress(RuntimeError):
-        processor = SentencePieceProcessor(model_proto=Path(path).read_bytes())
-        pieces: Callable[[str], list[str]] = processor.encode_as_pieces
-        return pieces
-    return None
+        own = self.tokenizing.get("split")
+        return nk.load(path, tokenizer=own and nk.Tokenizer(split=splitter(own)))
 
 
 class TextCommand(click.Command):
@@ -221,7 +95,7 @@ class TextCommand(click.Command):
         return super().parse_args(context, spelled_out)
 
     def format_options(self, context: click.Context, formatter: click.HelpFormatter) -> None:
-        titles = dict.fromkeys(_READING, "Reading") | dict.fromkeys(_TOKENIZING, "Tokens")
+        titles = dict.fromkeys(_READING, "Reading") | dict.fromkeys(TOKENIZING, "Tokens")
         sections: dict[str, list[tuple[str, str]]] = {"Options": [], "Reading": [], "Tokens": []}
         for option in self.get_params(context):
             if isinstance(option, click.Option) and (record := option.get_help_record(context)):
@@ -233,7 +107,7 @@ class TextCommand(click.Command):
 
 def reads_text(command: Command) -> Command:
     """Add FILE... and these options, which the command gets as `source` and `threads`."""
-    return _with_options(command, _READING | _TOKENIZING)
+    return _with_options(command, _READING | TOKENIZING)
 
 
 def reads_files(command: Command) -> Command:
@@ -246,7 +120,7 @@ def _with_options(command: Command, table: dict[str, tuple[str, dict[str, Any]]]
     def with_source(files: tuple[str, ...], **options: Any) -> None:
         reading, tokenizing = (
             {name: value for name in own if (value := options.pop(name, None)) not in (None, ())}
-            for own in (_READING, _TOKENIZING)
+            for own in (_READING, TOKENIZING)
         )
         outputs = [options[name] for name in ("output", "plot") if options.get(name)]
         others = [
@@ -254,8 +128,9 @@ def _with_options(command: Command, table: dict[str, tuple[str, dict[str, Any]]]
             for name in ("held_out", "vocabulary", "topics_file", "model")
             if options.get(name)
         ]
+        others += [*tokenizing.get("stop_words", ()), tokenizing.get("split", "")]
         for output in outputs:
-            check_output(output, *files, *others, *tokenizing.get("stop_words", ()))
+            check_output(output, *files, *others)
         if "-" in files and os.isatty(0):
             options["threads"] = 1  # Threads would wait for more lines before they answer one.
         if options["threads"]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from numbers import Integral, Real
+from numbers import Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
@@ -16,7 +16,7 @@ from ngramkit.counting.measures import DECIMALS, LogOdds, Measure, Sums, measure
 from ngramkit.counting.rebuild import Selection, rebuild
 from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.windows import Orders, orders
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.reading.texts import Text
 from ngramkit.runtime.arrays import I64, Flags
 from ngramkit.runtime.paging import count_nonzero, drop_pages, in_parts
@@ -210,9 +210,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
     ) -> "pl.DataFrame":
         from ngramkit.counting.ranking import Ranking
 
-        if k is not None and (not isinstance(k, Integral) or k < 0):
-            raise InputError(f"k must be a whole number of 0 or more, or None for all, not {k!r}")
-        k = None if k is None or k >= MAX_SLOTS else k
+        k = None if k is None or whole_number("k", k, 0) >= MAX_SLOTS else k
         ranking = Ranking(k, sort, max(min_count, 1), self.labels, above_zero=sort == "z")
         found = {
             n: (ranking.candidates(self._rows(n, among), own), own) for n, own in columns.items()

@@ -22,15 +22,15 @@ _MOST_DECIMALS = 6
 DECIMALS = (None, *range(_MOST_DECIMALS + 1))
 
 
-def values_to_sum(table: Any, texts: int) -> tuple[Sums, F64]:
-    """The columns of a frame or a mapping, and their values: a row a text, with 0 for none."""
+def values_to_sum(table: Any, texts: int, missing: float = 0) -> tuple[Sums, F64]:
+    """The columns of a frame or a mapping, and their values, a row a text."""
     names = column_names(table)
     values, sums = np.empty((texts, len(names))), {}
     for at, name in enumerate(names):
         column = _floats(name, table[name])
         if len(column) != texts:
             raise InputError(f"{name!r} has {len(column):,} values for {texts:,} texts")
-        values[:, at] = column = np.where(np.isnan(column), 0, column)
+        values[:, at] = column = np.where(np.isnan(column), missing, column)
         exact = (d for d in range(_MOST_DECIMALS + 1) if np.array_equal(column.round(d), column))
         fits = np.abs(column).sum() < 2**53
         sums[summed_name(name)] = next(exact, None) if fits else None

@@ -18,7 +18,10 @@ from ngramkit.counting.measures import Measure
 from ngramkit.counting.tallies import Tallies
 from ngramkit.runtime.arrays import F64, I64, U32, Table
 from ngramkit.runtime.threads import slices
+from ngramkit.text.sorting import alphabetical
 from ngramkit.text.vocabulary import STOP, Vocabulary
+
+_FEW_WORDS = 20_000  # Python sorts these sooner than a kernel is loaded.
 
 
 @dataclass(frozen=True)
@@ -105,9 +108,13 @@ def _alphabetical(vocabulary: Vocabulary, rows: Table) -> U32:
     """The order of rows of tokens, word by word."""
     in_use = np.zeros(len(vocabulary), bool)
     in_use[rows] = True
-    ids = np.flatnonzero(in_use)
-    words, ranks = vocabulary.strings(ids), np.empty(len(vocabulary), np.uint32)
-    ranks[ids[sorted(range(len(ids)), key=words.__getitem__)]] = np.arange(len(ids))
+    ids: NDArray[Any] = np.flatnonzero(in_use)
+    if len(ids) > _FEW_WORDS + len(vocabulary) // 16:
+        ids = alphabetical(vocabulary)
+    else:
+        ids = ids[sorted(range(len(ids)), key=vocabulary.strings(ids).__getitem__)]
+    ranks = np.empty(len(vocabulary), np.uint32)
+    ranks[ids] = np.arange(len(ids))
     order = np.arange(len(rows), dtype=np.uint32)
     for column in rows.T[::-1]:
         order = order[group_positions(ranks[column[order]], len(ids), 1)[0].array]

@@ -10,10 +10,10 @@ import numpy as np
 
 from ngramkit.counting.grouping import group_positions
 from ngramkit.counting.index import ABSENT, NgramIndex, block_of
-from ngramkit.features.sorting import alphabetical
 from ngramkit.runtime.arrays import U32, Flags, Out, Table, signed, unsigned
 from ngramkit.runtime.intrinsics import prefetch
 from ngramkit.runtime.jit import kernel
+from ngramkit.text.sorting import alphabetical
 from ngramkit.text.vocabulary import Vocabulary
 
 COLUMN = 1  # where a row of the index has its feature's number, or ABSENT

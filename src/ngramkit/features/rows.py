@@ -10,7 +10,6 @@ from ngramkit.counting.index import ABSENT, block_of, prefetch_search, search
 from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.columns import Columns
 from ngramkit.features.numbering import COLUMN
-from ngramkit.features.sorting import BUCKETS, bit_length, radix_sort
 from ngramkit.reading.batch import Batch
 from ngramkit.runtime.addresses import table_at
 from ngramkit.runtime.arrays import I64, U32, U64, I64x2, Out, signed, unsigned
@@ -20,6 +19,7 @@ from ngramkit.runtime.shrinking import returnable
 from ngramkit.runtime.threads import map_ordered
 from ngramkit.text.corpus import arrange
 from ngramkit.text.numbering import KnownWords
+from ngramkit.text.sorting import BUCKETS, bit_length, radix_sort
 from ngramkit.text.vocabulary import STOP
 
 _KEYS_PER_SORT = 1 << 14  # so that they stay in the cache

@@ -1,12 +1,11 @@
 """`keywords`: the n-grams that set each text apart from the others."""
 
 from itertools import pairwise
-from numbers import Integral
 
 import numpy as np
 
 from ngramkit.counting.windows import Orders, orders
-from ngramkit.errors import InputError
+from ngramkit.errors import whole_number
 from ngramkit.features.analyzer import Analyzer
 from ngramkit.features.learning import learn
 from ngramkit.features.rows import Rows, counted
@@ -38,8 +37,7 @@ def keywords(
     >>> [[word for word, weight in own] for own in keywords(texts, 2, n=1)]
     [['mill', 'rose'], ['fell', 'profit']]
     """
-    if not isinstance(k, Integral) or k < 1:
-        raise InputError(f"k must be a whole number of at least 1, not {k!r}")
+    whole_number("k", k, 1)
     analyzer = Analyzer.of(tokenizer_or(keyword_tokenizer(), tokenizer), orders(n))
     (columns, census), parts = learn(analyzer, counted, batches(texts), threads)
     weighting, lengths = Weighting(plain_idf(census), norm=2), columns.lengths

@@ -50,7 +50,7 @@ def weights_as_notes(weights: Iterable[float] | None, texts: int, order: int) ->
     """A text of weight 3 counts as three copies of it."""
     if weights is None:
         return None
-    values = values_to_sum({"weights": weights}, texts)[1]
+    values = values_to_sum({"weights": weights}, texts, missing=1)[1]
     if not ((values >= 0) & (values == values.round())).all():
         raise InputError("weights are counts: whole numbers of 0 or more; scale and round them")
     return Notes(Tallying(range(1, order + 1), each_time=True), np.zeros(texts, np.uint32), values)

@@ -5,12 +5,12 @@ import operator
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 
 import numpy as np
 import regex
 
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.lm.next_words import Lottery, NextWords
 from ngramkit.runtime.arrays import U32
 from ngramkit.text.cleaning import WORD_GAP
@@ -35,8 +35,8 @@ class Sampling:
     def __post_init__(self) -> None:
         if not (isinstance(self.temperature, Real) and 0 <= self.temperature < math.inf):
             raise InputError(f"the temperature must be 0 or more, not {self.temperature!r}")
-        if self.top_k is not None and not (isinstance(self.top_k, Integral) and self.top_k >= 1):
-            raise InputError(f"top_k must be a whole number of at least 1, not {self.top_k!r}")
+        if self.top_k is not None:
+            whole_number("top_k", self.top_k, 1)
         if self.top_p is not None and not (isinstance(self.top_p, Real) and 0 < self.top_p <= 1):
             raise InputError(f"top_p must be above 0 and at most 1, not {self.top_p!r}")
 

@@ -12,7 +12,7 @@ import numpy as np
 
 from ngramkit.counting.counts import NgramCounts
 from ngramkit.counting.index import NgramIndex
-from ngramkit.errors import InputError, warn
+from ngramkit.errors import InputError, warn, whole_number
 from ngramkit.lm.evaluation import Evaluation
 from ngramkit.lm.scoring import Scorer
 from ngramkit.lm.scoring_model import ScoringModel
@@ -210,8 +210,7 @@ class LanguageModel(ScoringModel, Saveable):
         prefix: the part of the next word that is typed already.
         end: let `</s>` be among them.
         """
-        if not isinstance(k, int | Integral) or k < 0:
-            raise InputError(f"k must be a whole number of 0 or more, not {k!r}")
+        whole_number("k", k, 0)
         ids, typed = self._context_ids(context), self._tokenizer.spell(prefix).encode()
         if not self._tokenizer.joiner:
             typed = typed.replace(b" ", WORD_GAP.encode())
@@ -253,8 +252,8 @@ class LanguageModel(ScoringModel, Saveable):
         from ngramkit.lm.generation import COLDEST, Sampling, readable, sample
 
         how = Sampling(temperature, top_k, top_p)
-        if not all(isinstance(limit, Integral) and limit >= 1 for limit in (sentences, max_tokens)):
-            raise InputError("sentences and max_tokens must be whole numbers of at least 1")
+        whole_number("sentences", sentences, 1)
+        whole_number("max_tokens", max_tokens, 1)
         if not isinstance(prompt, str):
             raise TypeError(f"expected a prompt as str, not {type(prompt).__name__}")
         sentences_of = self._tokenizer.sentences

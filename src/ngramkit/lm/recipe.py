@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ngramkit.counting.index import MAX_ORDER
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.lm.smoothers import SMOOTHERS
 
 _ALIASES = {"laplace": "add-k", "lidstone": "add-k", "jelinek-mercer": "interpolated"}
@@ -39,10 +39,9 @@ class Recipe:
             raise InputError(
                 f"the order must be a whole number from 1 to {MAX_ORDER}, not {self.order!r}"
             )
-        for name in "min_count", "max_words":
-            value = getattr(self, name)
-            if value is not None and not (isinstance(value, Integral) and value >= 1):
-                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+        whole_number("min_count", self.min_count, 1)
+        if self.max_words is not None:
+            whole_number("max_words", self.max_words, 1)
         if self.vocabulary is not None and (self.min_count > 1 or self.max_words):
             raise InputError("a fixed vocabulary excludes min_count and max_words; pass one")
         object.__setattr__(self, "smoothing", smoothing_name(self.smoothing))

@@ -1,13 +1,12 @@
 """`match`: for each text on the left, the most similar ones on the right."""
 
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 
 import numpy as np
 import polars as pl
 
 from ngramkit.counting.windows import Orders
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.matching.assignment import assign
 from ngramkit.matching.categories import sort_into
 from ngramkit.matching.distinct import EMPTY, Distinct, check_similarity, copies_of
@@ -43,8 +42,7 @@ def match(
     n: the n-grams' order; by default 3, or 5 for long texts such as pages.
     tokenizer: cleans the texts first, of stop words for instance.
     """
-    if not isinstance(k, Integral) or k < 1:
-        raise InputError(f"k must be a whole number of at least 1, not {k!r}")
+    whole_number("k", k, 1)
     if one_to_one and (k > 1 or isinstance(right, Mapping)):
         raise InputError("one_to_one gives one match a text, and none of topics; leave it out")
     tokenizer_or(Tokenizer(), tokenizer)
@@ -70,7 +68,7 @@ def match(
         best, found = searcher.nearest(queries, int(k), least or 0)
         copies = copies_of(theirs.numbers, len(norms))
         rows, places, similarities = _with_copies(best[query_of], found[query_of], *copies, int(k))
-    right_index = pl.Series(np.where(places == NONE, None, places).tolist(), dtype=pl.Int64)
+    right_index = pl.Series([None if at == NONE else at for at in places.tolist()], dtype=pl.Int64)
     columns = {
         "left": ours.at(rows),
         "right": theirs.at(places),

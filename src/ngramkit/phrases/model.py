@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.features.estimator import SaveableEstimator, from_json, to_json
 from ngramkit.phrases.association import MEASURES
 from ngramkit.phrases.clauses import encode_clauses
@@ -145,10 +145,7 @@ class Phrases(SaveableEstimator):
 
     def _checked_corpus(self, texts: Texts) -> Corpus:
         for name, least in ("min_count", 1), ("max_words", 2):
-            if not isinstance(value := getattr(self, name), Integral) or value < least:
-                raise InputError(
-                    f"{name} must be a whole number of at least {least}, not {value!r}"
-                )
+            whole_number(name, getattr(self, name), least)
         if not isinstance(limit := self.threshold, Real | None) or math.isnan(limit or 0):
             raise InputError(f"threshold must be a number, not {limit!r}")
         if self._measure_name() == "npmi" and limit is not None and limit > 1:

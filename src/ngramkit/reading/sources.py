@@ -15,7 +15,7 @@ from zipfile import ZipFile
 
 from xopen import xopen
 
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, first_line
 from ngramkit.reading.batch import BATCH_BYTES
 from ngramkit.runtime.progress import progress
 
@@ -67,8 +67,7 @@ class Source:
         return b"".join(self.blocks())
 
     def damaged(self, error: Exception) -> InputError:
-        cause = str(error).partition("\n")[0]
-        return InputError(f"{self.name} is cut off or damaged ({cause}); copy it again")
+        return InputError(f"{self.name} is cut off or damaged ({first_line(error)}); copy it again")
 
     def _open(self, stack: ExitStack) -> tuple[IO[bytes], int | None]:
         piped = self.path == STDIN

@@ -7,9 +7,9 @@ from itertools import zip_longest
 
 from ngramkit.errors import InputError
 from ngramkit.reading.documents import read
+from ngramkit.reading.formats import named_format
 from ngramkit.reading.lines import read_text
 from ngramkit.reading.sources import source_at
-from ngramkit.storage.atomic import content_suffix
 
 Row = list[str]
 
@@ -39,9 +39,8 @@ def read_topics(path: str, encoding: str | None) -> tuple[dict[str, list[str]], 
 
 
 def _rows(path: str, encoding: str | None) -> list[Row]:
-    suffix = content_suffix(path)
-    if suffix in (".xlsx", ".xls", ".xlsm", ".ods", ".parquet"):
-        table = read(path, text=1, header=None if suffix == ".parquet" else False)
+    if (kind := named_format(path)) in ("excel", "parquet"):
+        table = read(path, text=1, header=None if kind == "parquet" else False)
         return [*map(_cells, table.all_cells().rows())]
     text = read_text(source_at(path), encoding)
     if text.lstrip().startswith(("{", "[")):

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
-from ngramkit.errors import DataWarning, InputError, warn
+from ngramkit.errors import DataWarning, InputError, first_line, warn
 from ngramkit.resources.scratch import Scratch
 
 _Task = TypeVar("_Task")
@@ -44,7 +44,7 @@ def connected(address: str | None = None) -> Iterator[None]:
             local = {"include_dashboard": False} if address == LOCAL else {}
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
     except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach Ray at {address}: {_first_line(error)}") from error
+        raise InputError(f"cannot reach Ray at {address}: {first_line(error)}") from error
     try:
         yield
     finally:
@@ -112,11 +112,7 @@ def _result(reference: Any) -> Any:
     except ray.exceptions.RayTaskError as error:
         raise error.cause from error
     except ray.exceptions.RayError as error:
-        raise ChildProcessError(f"Ray could not finish a task: {_first_line(error)}") from error
+        raise ChildProcessError(f"Ray could not finish a task: {first_line(error)}") from error
     for remark in remarks:
         warn(remark)
     return result
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

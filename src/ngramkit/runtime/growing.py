@@ -1,5 +1,6 @@
 """An array whose final size is not known in advance."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,8 @@ class GrowingArray:
         start, self.size = self.size, self.size + rows
         if self.size > len(self._buffer):
             capacity = max(4 * self.size, _PLENTY if self.size > _SMALL else 0)
+            if os.name == "nt":  # Windows sets memory aside for untouched pages too.
+                capacity = 2 * self.size
             larger = np.zeros((capacity, *self._buffer.shape[1:]), self._buffer.dtype)
             larger[:start] = self._buffer[:start]
             self._buffer = larger

@@ -6,12 +6,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import chain, islice, pairwise
-from numbers import Integral
 from typing import Generic, TypeVar
 
 import numpy as np
 
-from ngramkit.errors import InputError
+from ngramkit.errors import whole_number
 from ngramkit.runtime.arrays import I64
 
 _Task = TypeVar("_Task")
@@ -27,9 +26,7 @@ def thread_count(threads: int | None) -> int:
         if hasattr(os, "sched_getaffinity"):
             return len(os.sched_getaffinity(0))
         return os.cpu_count() or 1
-    if not isinstance(threads, Integral) or threads < 1:
-        raise InputError(f"threads must be a whole number of at least 1, not {threads!r}")
-    return int(threads)
+    return whole_number("threads", threads, 1)
 
 
 def map_ordered(

@@ -1,5 +1,6 @@
 """Write a file so that it is either complete or untouched."""
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ def replacing(path: StrPath) -> Iterator[BinaryIO]:
             yield stream
         return
     target = Path(path).resolve()
+    if target.exists() and not os.access(target, os.W_OK):  # A rename would not ask.
+        raise PermissionError(errno.EACCES, "It is read-only", os.fspath(path))
     partial = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.partial")
     try:
         with partial.open("xb") as stream:

@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.preprocessing import normalize
 
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, whole_number
 from ngramkit.phrases.clauses import encode_clauses
 from ngramkit.phrases.model import Phrases
 from ngramkit.reading.texts import Texts, batches
@@ -22,7 +21,8 @@ from ngramkit.runtime.threads import map_ordered, slices
 from ngramkit.tables import aligned
 from ngramkit.text.corpus import Corpus
 from ngramkit.text.tokenizer import Tokenizer
-from ngramkit.topic_models.fitting import lda, nmf
+from ngramkit.topic_models.factoring import Factors
+from ngramkit.topic_models.fitting import lda
 from ngramkit.topic_models.terms import term_counts
 
 METHODS = ("nmf", "lda")
@@ -89,8 +89,8 @@ def topics(
         raise InputError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
     checked = {"terms": (terms, 1), "typical": (typical, 0), "seed": (seed, 0)}
     for name, (value, least) in (checked | ({} if k is None else {"k": (k, 1)})).items():
-        if not (isinstance(value, Integral) and least <= int(value) < 1 << 32):
-            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+        if whole_number(name, value, least) >= 1 << 32:
+            raise InputError(f"{name} must be below 2**32, not {value!r}")
     parts = [*batches(texts)]
     corpus = encode_clauses(parts, tokenizer, threads)
     corpus = Phrases(delimiter=" ", threads=threads).fit_corpus(corpus) if phrases else corpus
@@ -125,7 +125,7 @@ def find_topics(
 
     def fit(number: int, size: int = _MOST_COMPARED) -> _Fit:
         rows = np.sort(drawn[:size])
-        model = nmf(number, weights[rows], int(seed))
+        model = Factors.of(weights[rows], number, int(seed))
         model = lda(model, counts[rows], int(seed)) if method == "lda" else model
         return _rated(model, held, max(terms, _COHERENT_TERMS))
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ngramkit.errors import InputError
+from ngramkit.errors import InputError, first_line
 from ngramkit.reading.columns import as_series, is_table, values_of
 from ngramkit.reading.findings import Findings
 from ngramkit.reading.sources import Source
@@ -40,7 +40,7 @@ class Frame(Table):
     @classmethod
     def of_object(cls, table: Any) -> "Frame":
         def fault(error: Exception) -> InputError:
-            return InputError(f"cannot read the table: {str(error).splitlines()[0]}")
+            return InputError(f"cannot read the table: {first_line(error)}")
 
         if any(getattr(getattr(table, "index", None), "names", ())):  # pandas' set_index
             table = table.reset_index(allow_duplicates=True)

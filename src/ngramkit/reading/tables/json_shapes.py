@@ -61,7 +61,8 @@ def _as_one_table(value: dict[str, Any]) -> list[Any] | None:
     of_columns = not KNOWN_NAMES.isdisjoint(map(plain_name, value))
     if kinds == {dict} and all(one.keys() & inner[0].keys() for one in inner):
         if all(map(str.isdecimal, inner[0])) or (of_columns and _is_flat(inner[0].values())):
-            return [{name: one.get(row) for name, one in value.items()} for row in inner[0]]
+            rows = list(dict.fromkeys(row for one in inner for row in one))
+            return [{name: one.get(row) for name, one in value.items()} for row in rows]
         return inner if len(inner) > 1 else None
     if kinds == {str} and len(inner) > 1 and not of_columns:
         return inner if all(any(map(str.isdigit, key)) for key in value) else None
