@@ -192,3 +192,22 @@ def test_context_helps_with_misspellings_in_real_sentences(data):
     pairs = planted(clean, wikipedia(data))
     assert share_mended(speller, pairs) > share_mended(SPELLER, pairs) + 0.02
     assert share_changed(speller, clean) < 0.005
+
+
+def test_a_lone_word_is_corrected_as_it_is_with_a_space_after_it():
+    words = [
+        "helo",
+        "x",
+        "the",
+        "thered",
+        "qqqqqzz",
+        "Wrld",
+        "recieve",
+        "",
+        "a" * 60,
+        "teh",
+        "helo",
+    ]
+    speller = nk.Speller()
+    spaced = speller.correct_batch([f"{word} " for word in words])
+    assert speller.correct_batch(words) == [text[:-1] for text in spaced]

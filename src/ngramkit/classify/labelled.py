@@ -2,14 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ngramkit.counting.labels import Label, number_labels
+from ngramkit.counting.labels import Label, labels_for
 from ngramkit.errors import InputError, warn
 from ngramkit.reading.batch import BATCH_BYTES, Batch
 from ngramkit.reading.documents import Documents, read
@@ -36,14 +36,9 @@ class Labelled(NamedTuple):
         if labels is None and not isinstance(texts, Documents):
             raise TypeError("pass a label for each text")
         parts = [*batches(texts, SMALL_BATCH)]
-        found: Sequence[Label]
-        if labels is None:
-            assert isinstance(texts, Documents)
-            found, numbers = texts.numbered_labels()
-        else:
-            found, numbers = number_labels(labels)
-        if len(numbers) != (size := sum(map(len, parts))):
-            raise InputError(f"there are {len(numbers):,} labels for {size:,} texts; pass one each")
+        size = sum(map(len, parts))
+        found, numbers = labels_for(texts, True if labels is None else labels, size, "labels")
+        assert found is not None
         named = sorted((one for one in found if one is not None), key=lambda v: (type(v) is str, v))
         places: dict[Label, int] = dict(zip(named, range(len(named)), strict=True))
         classes = np.array([places.get(one, -1) for one in found], np.int64)[numbers]

@@ -9,19 +9,18 @@ from numpy.typing import NDArray
 from ngramkit.counting.counter import count_corpus
 from ngramkit.counting.counts import NgramCounts
 from ngramkit.counting.index import NgramIndex, level_widths
-from ngramkit.counting.labels import Label, number_labels
+from ngramkit.counting.labels import labels_for
 from ngramkit.counting.measures import column_names, values_to_sum
 from ngramkit.counting.on_disk import count_on_disk
 from ngramkit.counting.sharding import bytes_per_token
 from ngramkit.counting.tallies import Tallies
 from ngramkit.counting.tallying import Notes, Tallier, Tallying
 from ngramkit.counting.windows import Orders, orders
-from ngramkit.errors import InputError
 from ngramkit.reading.documents import Documents
 from ngramkit.reading.texts import Texts
 from ngramkit.resources.job import Engine, Job
 from ngramkit.resources.memory import Size
-from ngramkit.runtime.arrays import U32, Flags
+from ngramkit.runtime.arrays import Flags
 from ngramkit.storage.atomic import StrPath
 from ngramkit.text.corpus import Corpus
 from ngramkit.text.spilling import SpilledCorpus, encode_within, engine_for
@@ -100,24 +99,6 @@ def _count_in_memory(
         for order, rows in tallies.items():
             tallies[order] = rows.take(np.flatnonzero(totals[order][rows.slots]))
     return index, totals, tallies
-
-
-def labels_for(
-    texts: Texts | Corpus, by: Iterable[Any] | bool | None, size: int, argument: str
-) -> tuple[list[Label] | None, U32]:
-    if by is None or by is False:
-        return None, np.zeros(size, np.uint32)
-    if by is True:
-        assert isinstance(texts, Documents)
-        found, numbers = texts.numbered_labels()
-        return [*found], numbers
-    labels, numbers = number_labels(by)
-    if len(numbers) != size:
-        raise InputError(
-            f"{argument} has {len(numbers):,} labels for {size:,} texts; "
-            "pass one label for each text"
-        )
-    return labels, numbers
 
 
 def trimmed(index: NgramIndex, vocabulary: Vocabulary, tokenizer: Tokenizer) -> Iterator[Flags]:

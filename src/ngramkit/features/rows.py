@@ -114,6 +114,7 @@ def _add_features(
         for i in range(count):
             token = tokens[unsigned(first + n) + places[i]]
             slot = search(level, signed(slots[i]), signed(sizes[i]), token)
+            prefetch(level, slot + 1)  # where its block of children ends
             places[kept], slots[kept] = places[i], slot
             kept += unsigned(slot != ABSENT)
     return size

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ngramkit.classify.splits import text_hashes
-from ngramkit.counting.count import labels_for
 from ngramkit.counting.grouping import tally
-from ngramkit.counting.labels import number_labels
+from ngramkit.counting.labels import labels_for, number_labels
 from ngramkit.errors import InputError
 from ngramkit.reading.batch import Batch
 from ngramkit.reading.columns import is_table

@@ -39,6 +39,7 @@ _COMMON_JOIN = 12.5  # the most that a word may cost, to be made of two known on
 _LETTER_WEIGHT = 0.55
 _SHORT_WORD = 3
 _ABBREVIATION = re.compile(r"..?|n't|[b-df-hj-np-tv-xz]{3}")
+_PLAIN_WORD = re.compile("[a-z]+").fullmatch
 _KEPT = -math.inf  # the total of a known word, which only context can overrule
 
 
@@ -66,6 +67,12 @@ class Options:
             return known
         letters = _LETTER_WEIGHT * float(self._lexicon.letter_costs([word])[0])
         return (IN_TEXT.new_word + letters) / FREQUENCY_WEIGHT
+
+    def lone_unknown(self, texts: list[str]) -> list[str]:
+        """The texts that are one unknown word in plain lower case, whose setting is ALONE."""
+        letters, known = self._letters, self._known
+        plain_words = (text for text in texts if len(text) <= LONGEST and _PLAIN_WORD(text))
+        return [word for word in plain_words if word not in known and letters.issuperset(word)]
 
     def in_doubt(self, typed: set[str], known_too: bool) -> dict[str, tuple[str, bool]]:
         """Those of the words that may change, each in its plain form and whether that is known."""

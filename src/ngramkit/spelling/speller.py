@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any
@@ -99,6 +99,24 @@ class Speller:
         return Context(self._model, self._options.cost_of) if self._model else None
 
     def _corrected(self, texts: list[str], found: _Found) -> list[str]:
+        """A text of one plain word needs none of the work on a word's surroundings."""
+        lone = [] if self._context else self._options.lone_unknown(texts)
+        if not lone:
+            return self._corrected_in_place(texts, found)
+        best = {word: min(own).text for word, own in self._searched(lone, ALONE, found).items()}
+        others = iter(self._corrected_in_place([one for one in texts if one not in best], found))
+        return [best.get(text) or next(others) for text in texts]
+
+    def _searched(
+        self, words: Collection[str], setting: Setting, found: _Found
+    ) -> dict[str, list[Option]]:
+        k, margin = (_OPTIONS, _MARGIN) if self._context else (1, 0)
+        known = found[setting]
+        if new := set(words).difference(known):
+            known.update(self._options.search(new, setting, k, margin))
+        return {word: known[word] for word in words}
+
+    def _corrected_in_place(self, texts: list[str], found: _Found) -> list[str]:
         options, context = self._options, self._context
         all_parts = list(map(parts_of, texts))
         typed = {word for parts in all_parts for word in parts[1::2]}
@@ -112,10 +130,8 @@ class Speller:
         for settings in suspects.values():
             for setting, word in settings.values():
                 wanted[setting].add(word)
-        k, margin = (_OPTIONS, _MARGIN) if context else (1, 0)
         for one, words in wanted.items():
-            if new := words.difference(found[one]):
-                found[one].update(options.search(new, one, k, margin))
+            self._searched(words, one, found)
 
         doubts = [
             options.with_joins(
