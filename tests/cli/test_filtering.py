@@ -209,12 +209,14 @@ def test_an_earlier_perplexity_is_not_overwritten(ngramkit, mistake):
         ("in.jsonl --text body", "has no column 'body'"),
         ("in.jsonl a.txt", "differ in format"),
         ("a.csv", "not JSON Lines, Parquet or lines"),
+        ("list.jsonl", "is json, not JSON Lines"),
         ("broken.jsonl -o out.jsonl", "line 151, column"),
     ],
 )
 def test_mistakes(mistake, arguments, message):
     before = Path("in.jsonl").read_text()
     Path("a.txt").write_text("a line\n")
+    Path("list.jsonl").write_text('[\n{"text": "a"}\n]')
     Path("a.csv").write_text("text\na line\n")
     Path("broken.jsonl").write_text(before + '{"text": "cut of')
     assert message in mistake(f"lm filter m.ngk {arguments}")

@@ -31,7 +31,7 @@ from ngramkit.runtime.arrays import I64, U32
 from ngramkit.runtime.threads import packed, slices
 from ngramkit.text.spilling import Chunk, SpilledCorpus
 
-Source = list[Chunk] | Parcels  # as much of a shard's occurrences as a task takes
+Load = list[Chunk] | Parcels  # as much of a shard's occurrences as a task takes
 
 # From a hub, its index and its counts to its slots, in the order in which they will be listed
 Rank = Callable[[Shard, NgramIndex, I64], U32]
@@ -57,14 +57,17 @@ def count_shards(
     """It uses the corpus up."""
     capacity = job.shard_capacity(corpus.size, token_size, corpus.vocabulary.nbytes)
     shards, words = Shards(order, capacity), len(corpus.vocabulary)
-    counter = _Counter(job.scratch, order, words, notes and notes.tallying, _save_notes(job, notes))
+    sums = notes.values.shape[1] if notes else 0
+    counter = _Counter(job.scratch, order, words, notes and notes.tallying, sums)
+    if notes:
+        _save_notes(job, notes)
     shards.all.append(Shard(job.scratch, 0, (), range(1, 2), is_hub=True))
     shards.all[0].save("roots", "", np.zeros(1, np.uint32))
     sizes = np.array([chunk.size for chunk in corpus.chunks], np.int64)
-    hubs = [(shards.all[0], list[Source](corpus.chunks[part] for part in packed(sizes, capacity)))]
+    hubs = [(shards.all[0], list[Load](corpus.chunks[part] for part in packed(sizes, capacity)))]
     files = [name for chunk in corpus.chunks for name in chunk.files]
     while hubs:
-        tasks = [(hub, at, source) for hub, own in hubs for at, source in enumerate(own)]
+        tasks = [(hub, at, load) for hub, own in hubs for at, load in enumerate(own)]
         surveys = job.map("counting", counter.survey, tasks)
         for hub, own in hubs:
             index, sizes, counts = _count_block(hub, islice(surveys, len(own)), counter)
@@ -84,16 +87,12 @@ def count_shards(
     return shards
 
 
-def _save_notes(job: Job, notes: Notes | None) -> int:
-    """Return their width."""
-    if notes is None:
-        return 0
+def _save_notes(job: Job, notes: Notes) -> None:
     parts = (
         notes_on_texts(part.start, notes.labels[part], notes.values[part])
         for part in slices(len(notes.labels))
     )
     job.scratch.write_rows(_NOTES, parts)
-    return note_width(notes.values.shape[1])
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ class _Counter:
     order: int
     words: int
     tallying: Tallying | None
-    note_width: int
+    sums: int  # columns of values for each text
 
     def tallying_of(self, shard: Shard) -> Tallying | None:
         """With the orders as the shard's own index has them, if it has any that are wanted."""
@@ -114,13 +113,13 @@ class _Counter:
         before = shard.root_order - 1
         return self.tallying._replace(orders=range(wanted[0] - before, wanted[-1] + 1 - before))
 
-    def survey(self, task: tuple[Shard, int, Source]) -> Survey:
-        hub, _, source = task
-        return self._occurrences(hub, source).survey(self.words, self.tallying_of(hub))
+    def survey(self, task: tuple[Shard, int, Load]) -> Survey:
+        hub, _, load = task
+        return self._occurrences(hub, load).survey(self.words, self.tallying_of(hub))
 
-    def send_on(self, task: tuple[Shard, int, Source, int]) -> I64:
-        hub, sender, source, receivers = task
-        occurrences, depth = self._occurrences(hub, source), self.order - hub.orders[0]
+    def send_on(self, task: tuple[Shard, int, Load, int]) -> I64:
+        hub, sender, load, receivers = task
+        occurrences, depth = self._occurrences(hub, load), self.order - hub.orders[0]
         rows, notes, sizes = occurrences.sent_on(hub.load("routes"), receivers, depth)
         self.scratch.write_rows(letter(f"rows{hub.number}", sender), [rows])
         if notes is not None:
@@ -152,19 +151,19 @@ class _Counter:
         shard.save("counts", n, counts)
         return counts
 
-    def _occurrences(self, shard: Shard, source: Source) -> Occurrences:
-        if isinstance(source, Parcels):
+    def _occurrences(self, shard: Shard, load: Load) -> Occurrences:
+        if isinstance(load, Parcels):
             stride, notes = self.order - shard.root_order + 1, None
             if self.tallying:
-                notes = source.read(self.scratch, f"{_NOTES}{shard.hub}", self.note_width)
-            rows = source.read(self.scratch, f"rows{shard.hub}", stride)
+                notes = load.read(self.scratch, f"{_NOTES}{shard.hub}", note_width(self.sums))
+            rows = load.read(self.scratch, f"rows{shard.hub}", stride)
             return Occurrences(rows.reshape(-1), stride, notes)
-        tokens, text_ends = zip(*(chunk.load(self.scratch) for chunk in source), strict=True)
+        tokens, text_ends = zip(*(chunk.load(self.scratch) for chunk in load), strict=True)
         notes = None
         if self.tallying:
             lengths = np.concatenate([np.diff(ends, prepend=0) for ends in text_ends])
-            notes = np.empty((len(lengths), self.note_width), np.uint32)
-            self.scratch.read_rows(_NOTES, source[0].texts.start, notes)
+            notes = np.empty((len(lengths), note_width(self.sums)), np.uint32)
+            self.scratch.read_rows(_NOTES, load[0].texts.start, notes)
             notes = notes.repeat(lengths, axis=0)
         return Occurrences(np.concatenate(tokens), 1, notes)
 
@@ -176,7 +175,7 @@ def _count_block(
     by_token, seen = np.zeros(counter.words, np.int64), [np.empty(0, np.uint32)]
     tallying, parts = counter.tallying_of(hub), list[Tallies]()
     if tallying:
-        parts.append(Tallies.empty(tallying.documents, counter.note_width // 2 - 1))
+        parts.append(Tallies.empty(tallying.documents, counter.sums))
     for survey in surveys:
         seen.append(survey.tokens[by_token[survey.tokens] == 0])
         by_token[survey.tokens] += survey.counts
@@ -223,19 +222,19 @@ def _plan(shards: Shards, hub: Shard, index: NgramIndex, sizes: I64, ranking: U3
 
 
 def _send_on(
-    shards: Shards, hubs: list[tuple[Shard, list[Source]]], counter: _Counter, job: Job
+    shards: Shards, hubs: list[tuple[Shard, list[Load]]], counter: _Counter, job: Job
 ) -> list[tuple[Shard, Parcels]]:
     tasks = [
-        (hub, sender, source, len(shards.below[hub.number]))
-        for hub, sources in hubs
-        for sender, source in enumerate(sources)
+        (hub, sender, load, len(shards.below[hub.number]))
+        for hub, loads in hubs
+        for sender, load in enumerate(loads)
     ]
     sizes, inboxes = (
         iter(list(job.map("sorting", counter.send_on, tasks))),
         list[tuple[Shard, Parcels]](),
     )
-    for hub, sources in hubs:
+    for hub, loads in hubs:
         below = shards.below[hub.number]
-        mail = Mail(range(len(sources)), list(islice(sizes, len(sources))), len(below))
+        mail = Mail(range(len(loads)), list(islice(sizes, len(loads))), len(below))
         inboxes += zip(below, mail.inboxes(), strict=True)
     return inboxes

@@ -1,13 +1,14 @@
 """How well a model predicts some texts."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, fields
 
 import numpy as np
 
 from ngramkit.errors import InputError, warn
 from ngramkit.lm.scoring import Scored
+from ngramkit.runtime.arrays import F64
 from ngramkit.text.vocabulary import EOS, UNK
 
 
@@ -68,6 +69,11 @@ class Totals:
         return Evaluation(
             _perplexity(mean), known, -mean * math.log2(10), mean, tokens, self.unknown
         )
+
+
+def joined_measures(parts: Iterable[tuple[F64, Totals]]) -> tuple[F64, Totals]:
+    values, totals = zip((np.empty(0), Totals()), *parts, strict=True)
+    return np.concatenate(values), sum(totals, Totals())
 
 
 def _perplexity(mean_log_prob: float) -> float:

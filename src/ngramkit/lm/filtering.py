@@ -1,17 +1,19 @@
 """Keep documents by their perplexity, in constant memory."""
 
 import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, BinaryIO
 
 import numpy as np
 
-from ngramkit.lm.evaluation import Totals
+from ngramkit.lm.evaluation import Totals, joined_measures
 from ngramkit.lm.scoring_model import ScoringModel
+from ngramkit.reading.batch import Batch
 from ngramkit.reading.passing.files import CorpusFiles
 from ngramkit.resources.job import Job
-from ngramkit.runtime.arrays import F64
+from ngramkit.runtime.arrays import F64, Flags
 from ngramkit.runtime.paging import drop_pages, in_parts
 from ngramkit.runtime.threads import map_ordered
 
@@ -26,6 +28,7 @@ class Outcome:
     read: int = 0
     kept: int = 0
     without_words: int = 0
+    totals: Totals = field(default_factory=Totals)
 
 
 def filter_corpus(
@@ -37,43 +40,45 @@ def filter_corpus(
     job: Job,
 ) -> Outcome:
     """Without a range, all documents stay; with one, those without words go."""
-    measure, totals = model.perplexities(), Totals()
-
-    def measured(block: Any) -> tuple[F64, Totals]:
-        parts = list(map(measure, files.texts(block)))
-        values = np.concatenate([np.empty(0), *(own for own, _ in parts)])
-        return values, sum((own for _, own in parts), Totals())
-
-    def noted(values: F64, own: Totals) -> F64:
-        nonlocal totals
-        totals += own
-        return values
-
+    measure, outcome = partial(_measured, model.perplexities(), files), Outcome(bounds)
     tasks: Iterator[tuple[Any, F64 | None]] = ((block, None) for block in files.blocks())
     if percentiles:
         sizes: list[int] = []
-        found = (noted(*both) for both in map_ordered(measured, files.blocks(), job.threads))
-        everything = job.scratch.mapped((sizes.append(len(own)) or own for own in found), float)  # type: ignore[func-returns-value]
+
+        def first_pass() -> Iterator[F64]:
+            for values, totals in map_ordered(measure, files.blocks(), job.threads):
+                outcome.totals += totals
+                sizes.append(len(values))
+                yield values
+
+        everything = job.scratch.mapped(first_pass(), float)
         low, high = at_percentiles(everything, percentiles)
-        bounds = (max(low, bounds[0]), min(high, bounds[1])) if bounds else (low, high)
+        outcome.bounds = (max(low, bounds[0]), min(high, bounds[1])) if bounds else (low, high)
         tasks = zip(files.blocks(), _again(everything, sizes), strict=True)
 
-    def passed(task: tuple[Any, F64 | None]) -> tuple[Any, F64, Totals, int]:
-        block, known = task
-        values, own = measured(block) if known is None else (known, Totals())
+    def passed(task: tuple[Any, F64 | None]) -> tuple[Any, F64, Flags, Totals]:
+        (block, known), within = task, outcome.bounds
+        values, totals = measure(block) if known is None else (known, Totals())
         kept = (
-            (values >= bounds[0]) & (values <= bounds[1]) if bounds else np.ones(len(values), bool)
+            (values >= within[0]) & (values <= within[1]) if within else np.ones(len(values), bool)
         )
-        return files.written(block, kept, values), values, own, int(kept.sum())
+        return files.written(block, kept, values), values, kept, totals
 
-    outcome = Outcome(bounds)
     with files.writer(stream) as write:
-        for written, values, own, kept in map_ordered(passed, tasks, job.threads):
+        for written, values, kept, totals in map_ordered(passed, tasks, job.threads):
             write(written)
-            outcome.read, outcome.kept = outcome.read + len(noted(values, own)), outcome.kept + kept
+            outcome.totals += totals
+            outcome.read += len(values)
+            outcome.kept += int(kept.sum())
             outcome.without_words += int(np.isnan(values).sum())
-    totals.remark_on_unknown_words()
+    outcome.totals.remark_on_unknown_words()
     return outcome
+
+
+def _measured(
+    measure: Callable[[Batch], tuple[F64, Totals]], files: CorpusFiles, block: Any
+) -> tuple[F64, Totals]:
+    return joined_measures(map(measure, files.texts(block)))
 
 
 def _again(values: F64, sizes: list[int]) -> Iterator[F64]:

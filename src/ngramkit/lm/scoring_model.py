@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from ngramkit.errors import InputError
-from ngramkit.lm.evaluation import Evaluation, Totals
+from ngramkit.lm.evaluation import Evaluation, Totals, joined_measures
 from ngramkit.lm.explanation import Explanation, Step
 from ngramkit.lm.scoring import TokenScorer, for_batches
 from ngramkit.reading.batch import Batch
@@ -115,9 +115,10 @@ class ScoringModel:
 
     def perplexity_batch(self, texts: Texts, *, threads: int | None = None) -> F64:
         """Each text's own `perplexity`, as an array. A text without words has NaN."""
-        found = list(map_ordered(self.perplexities(), batches(texts, _BATCH_BYTES), threads))
-        sum((totals for _, totals in found), Totals()).remark_on_unknown_words()
-        return np.concatenate([np.empty(0), *(own for own, _ in found)])
+        parts = map_ordered(self.perplexities(), batches(texts, _BATCH_BYTES), threads)
+        values, totals = joined_measures(parts)
+        totals.remark_on_unknown_words()
+        return values
 
     def perplexities(self) -> Callable[[Batch], tuple[F64, Totals]]:
         """For the engine: a function for threads to measure the batches of one stream with."""

@@ -72,8 +72,8 @@ def _format(source: Source, request: Request) -> str:
         return "lines"
     if found is None and is_unnamed_table(source, request):
         found = "csv"
-    if found == "json" and source.head().lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        found = "jsonl"
+    if found in ("json", "jsonl"):  # Each is often given the other's name.
+        found = "json" if source.head().lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"[" else "jsonl"
     if (found or "lines") not in _ENDINGS:
         raise InputError(
             f"{source.name} is {found}, not JSON Lines, Parquet or lines of text; "
