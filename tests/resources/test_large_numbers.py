@@ -34,6 +34,8 @@ def test_shards_are_planned_for_a_hundred_billion_tokens(job):
     sizes = np.array([7 * BILLION, *[capacity // 3] * 3000, 5 * BILLION])
     runs = packed(sizes, capacity)
     assert [run.stop - run.start for run in runs] == [1, *[3] * 1000, 1]
+    with pytest.warns(nk.DataWarning, match="cannot be kept"):
+        assert Job("1G").shard_capacity(10**14, 140, 0) * 33 < 2**32
     assert Job("100T").capacity(140) * 140 <= 2**31  # so a task's own positions are 32-bit
 
 

@@ -38,6 +38,7 @@ Rank = Callable[[Shard, NgramIndex, I64], U32]
 
 ADDRESSES = "addresses"  # of a hub's slots as contexts: a shard's number, and a root there
 _NOTES = "notes"
+_TASK_BYTES_PER_WORD = 16
 
 
 def bytes_per_token(order: int, slot_bytes: int, tallied_orders: int = 0, sums: int = 0) -> int:
@@ -55,8 +56,10 @@ def count_shards(
     rank: Rank | None = None,
 ) -> Shards:
     """It uses the corpus up."""
-    capacity = job.shard_capacity(corpus.size, token_size, corpus.vocabulary.nbytes)
-    shards, words = Shards(order, capacity), len(corpus.vocabulary)
+    words = len(corpus.vocabulary)
+    held = corpus.vocabulary.nbytes + words * _TASK_BYTES_PER_WORD * job.local_workers
+    capacity = job.shard_capacity(corpus.size, token_size, held)
+    shards = Shards(order, capacity)
     sums = notes.values.shape[1] if notes else 0
     counter = _Counter(job.scratch, order, words, notes and notes.tallying, sums)
     if notes:
@@ -229,10 +232,8 @@ def _send_on(
         for hub, loads in hubs
         for sender, load in enumerate(loads)
     ]
-    sizes, inboxes = (
-        iter(list(job.map("sorting", counter.send_on, tasks))),
-        list[tuple[Shard, Parcels]](),
-    )
+    sizes = iter(list(job.map("sorting", counter.send_on, tasks)))
+    inboxes: list[tuple[Shard, Parcels]] = []
     for hub, loads in hubs:
         below = shards.below[hub.number]
         mail = Mail(range(len(loads)), list(islice(sizes, len(loads))), len(below))

@@ -21,6 +21,7 @@ Engine = Literal["threads", "ray"]
 _NEGLIGIBLE = 32 << 20  # bytes, beside those of Python itself
 _LEAST_PER_THREAD = 64 << 20
 _MOST_ITEMS = 1 << 31  # in one piece, since its positions and slots are 32-bit
+_LARGEST_SHARD = 1 << 26  # items, whose rows of up to 33 tokens must have such positions
 _SHARDS_PER_CORE = 4  # of a cluster
 # Every shard writes to every other, so there are few of them unless that would make them large.
 _FEW_SHARDS, _MOST_SHARDS = 48, 4096
@@ -81,6 +82,7 @@ class Job(ExitStack):
             capacity = min(capacity, items // (_SHARDS_PER_CORE * self.workers))
         few = min(items // _FEW_SHARDS, _NEGLIGIBLE // 2 // item_size)
         capacity = max(capacity, few, items // _MOST_SHARDS, 2)
+        capacity = min(capacity, _LARGEST_SHARD)
         needed = held + capacity * item_size * self.workers
         if not self.on_ray and needed > 1.25 * self.budget + _NEGLIGIBLE:
             warn(
