@@ -39,12 +39,16 @@ def scan_with(splitter: Splitter, batch: Batch, split_sentences: bool | str) -> 
 
 
 def _tokens(result: Iterable[str]) -> list[str]:
+    """With any white space in them made plain."""
     tokens = list(result) if isinstance(result, Iterable) and not isinstance(result, str) else None
-    if tokens is None or not all(isinstance(token, str) for token in tokens):
+    try:
+        joined = "".join(tokens)  # type: ignore[arg-type]
+    except TypeError:
         raise InputError(
             f"the splitter must return a list of strings, not {tokens or result!r:.40}"
-        )
-    return [" ".join(token.split()) for token in tokens]
+        ) from None
+    assert tokens is not None
+    return tokens if joined.split() == [joined] else [" ".join(token.split()) for token in tokens]
 
 
 class SplitterName(str):
