@@ -7,8 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ngramkit as nk
-from ngramkit.reading import sources
-from ngramkit.reading.tables import delimited
+from ngramkit.reading import lines, sources
 from oracles import REVIEWS, as_csv, pairs
 
 TABLE = [("id", "review", "sentiment", "price")]
@@ -160,7 +159,7 @@ def test_what_the_csv_module_writes_is_read_in_blocks_of_any_size(
     with pytest.MonkeyPatch.context() as patch:
         docs = nk.read(path)
         patch.setattr(sources, "BATCH_BYTES", block)
-        patch.setattr(delimited, "_FRAME_BYTES", block)
+        patch.setattr(lines, "JOINED_BYTES", block)
         assert list(docs) == texts
 
 
