@@ -140,10 +140,8 @@ def test_an_empty_folder_is_an_error(tmp_path):
 
 
 def test_fasttexts_lines(saved):
-    lines = (
-        "__label__up Profit rose, again\r\n\n__label__b __label__a\tBoth\nLast __label__up\nNone"
-    )
-    docs = nk.read(saved(lines, "news.train"))
+    lines = "__label__up Profit rose, again\r\n\n__label__b __label__a __label__b\tBoth\n"
+    docs = nk.read(saved(f"{lines}Last __label__up\nNone", "news.train"))
     assert list(docs) == ["Profit rose, again", "Both", "Last", "None"]
     assert docs.labels == ["up", "a b", "up", None]
 

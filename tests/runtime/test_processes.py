@@ -105,6 +105,17 @@ class TestAfterAFork:
         done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
         assert done.stdout == b"144\n"
 
+    def test_the_child_may_be_the_first_to_import_ngramkit(self):
+        script = (
+            "import multiprocessing, polars\n"
+            "polars.DataFrame({'a': [1, 2]}).group_by('a').len()\n"
+            "def rows(path): return len(__import__('ngramkit').read(path))\n"
+            "with multiprocessing.get_context('fork').Pool(1) as pool:\n"
+            f"    pool.apply_async(rows, [{str(REVIEWS)!r}]).get(60)"
+        )
+        done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+        assert b"get_context('spawn')" in done.stderr
+
 
 def test_two_processes_may_start_cold_together(tmp_path):
     script = "import ngramkit as nk; print(nk.count(['a b a b'], 2)['a b'])"

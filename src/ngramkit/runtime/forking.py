@@ -18,6 +18,10 @@ def _note_fork() -> None:
 
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_note_fork)
+    # A worker may be the first to import this module.
+    _workers = sys.modules.get("multiprocessing")
+    if _workers and _workers.parent_process() and _workers.get_start_method(True) != "spawn":
+        _note_fork()
 
 
 def may_use_polars() -> bool:

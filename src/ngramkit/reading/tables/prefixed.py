@@ -23,7 +23,9 @@ class Prefixed(Table):
 
     def frames(self, columns: list[int], findings: Findings) -> Iterator[pl.DataFrame]:
         line, name = pl.col("line"), pl.element().str.strip_chars().str.strip_prefix("__label__")
-        labels = line.str.extract_all(_LABEL).list.eval(name).list.sort().list.join(" ")
+        labels = (
+            line.str.extract_all(_LABEL).list.eval(name).list.unique().list.sort().list.join(" ")
+        )
         text = line.str.replace_all(_LABEL, "").str.strip_chars()
         blocks = utf8_blocks(self._source, self._encoding, findings.guessed)
         for block in joined_blocks(whole_lines(blocks, self._source)):
