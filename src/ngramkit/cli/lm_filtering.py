@@ -76,7 +76,8 @@ def filter_(
         if not 0 <= bounds[0] <= bounds[1]:
             raise InputError("--min and --max are perplexities, of which --min is the lower")
     added = None if no_field else Field(field or _FIELD, renamable=not field)
-    to = {"json": "jsonl"}.get(named := named_format(output or "") or "", named) or None
+    named = named_format(output or "")
+    to = "jsonl" if named == "json" else named
     with Job(temp_dir=temp_dir, threads=threads) as job:
         request = request_for(**source.reading)
         files = open_corpus(source.files, request, added, to, bool(percentile), job)

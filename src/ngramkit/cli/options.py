@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import reduce, wraps
+from functools import wraps
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import click
 
@@ -76,9 +76,10 @@ def uses_resources(command: Command) -> Command:
         click.option("--temp-dir", metavar="FOLDER", help=folder),
         click.option("--memory", metavar="SIZE", help=budget),
     )
-    return reduce(
-        lambda decorated, option: option(decorated), options, cast(Command, with_resources)
-    )
+    decorated: Command = with_resources
+    for option in options:
+        decorated = option(decorated)
+    return decorated
 
 
 def check_output(output: str | None, *inputs: str) -> None:

@@ -89,7 +89,7 @@ def _count_in_memory(
 ) -> tuple[NgramIndex, dict[int, NDArray[Any]], dict[int, Tallies]]:
     vocabulary, tokenizer = corpus.vocabulary, corpus.tokenizer
     tallier = notes and Tallier(corpus.text_ends, notes)
-    index, counts = count_corpus(corpus, level_widths(wanted), threads, tallier)
+    index, counts = count_corpus(corpus, level_widths(wanted[-1]), threads, tallier)
     totals, tallies = {n: counts[n - 1] for n in wanted}, tallier.result() if tallier else {}
     del tallier
     if tokenizer.trim:

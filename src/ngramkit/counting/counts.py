@@ -261,7 +261,7 @@ class NgramCounts(Saveable, Mapping[Ngram, int]):
     def from_archive(cls, archive: Archive) -> Self:
         wanted, labels = orders(archive.settings["n"]), archive.settings["labels"]
         vocabulary = Vocabulary.from_archive(archive)
-        index = NgramIndex.from_archive(archive, len(vocabulary), level_widths(wanted))
+        index = NgramIndex.from_archive(archive, len(vocabulary), level_widths(wanted[-1]))
         totals = {n: archive.array(f"counts{n}", np.int64) for n in wanted}
         require(all(len(totals[n]) == index.slots(n) for n in wanted), "counts are missing")
         parts = (part for counts in totals.values() for part in in_parts(counts))
@@ -291,7 +291,7 @@ class _Items(ItemsView[Ngram, int]):
 def _merged(parts: list[NgramCounts], tokenizer: Tokenizer) -> NgramCounts:
     wanted, vocabulary = parts[0].orders, Vocabulary()
     sources = [Selection(part._index, vocabulary.add(part._vocabulary.words())) for part in parts]
-    index, moves = rebuild(sources, len(vocabulary), level_widths(wanted), None)
+    index, moves = rebuild(sources, len(vocabulary), level_widths(wanted[-1]), None)
 
     totals = {n: np.zeros(index.slots(n), np.int64) for n in wanted}
     for n in wanted:

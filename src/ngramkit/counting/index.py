@@ -178,9 +178,9 @@ def families(contexts: Table) -> list[slice]:
     return [slice(a, b) for a, b in pairwise(bounds) if a < b]
 
 
-def level_widths(wanted: range) -> list[int]:
+def level_widths(order: int) -> list[int]:
     """Of an index with no columns but its own."""
-    return [2] * (wanted[-1] - 1) + [1]
+    return [2] * (order - 1) + [1]
 
 
 @inlined

@@ -32,7 +32,7 @@ def count_on_disk(
         labels, sums = int(notes.labels.max(initial=0)) + 1, notes.values.shape[1]
         shape = labels, notes.tallying.documents, sums
         tallies = {n: assembly.tallies(n, *shape, corpus.tokenizer.trim) for n in wanted}
-    return assembly.index(level_widths(wanted)), totals, tallies
+    return assembly.index(level_widths(wanted[-1])), totals, tallies
 
 
 def _trim(wanted: range, has_tallies: bool, shard: Shard) -> None:

@@ -133,7 +133,7 @@ class _Counter:
         shard, inbox = task
         index, counts, tallies = self._occurrences(shard, inbox).count(
             shard.load("roots"),
-            level_widths(range(len(shard.orders) + 2)),
+            level_widths(1 + len(shard.orders)),
             self.words,
             self.tallying_of(shard),
         )

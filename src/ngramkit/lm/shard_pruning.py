@@ -77,6 +77,6 @@ class Pruner:
             return NgramIndex([index.levels[0], *words.levels]), kept, [new_ids[kept[0]]]
         kept = [np.flatnonzero(self.kept(shard, n)).astype(np.uint32) for n in shard.orders]
         selection = Selection(index, new_ids, [new_ids[:0], *kept])
-        widths = level_widths(range(index.order + 1))
+        widths = level_widths(index.order)
         smaller, moves = rebuild([selection], len(new_ids), widths, 1, index.tokens(1))
         return smaller, kept, [moved[old] for old, (moved,) in zip(kept, moves[1:], strict=True)]

@@ -88,9 +88,8 @@ class Scratch:
                 raise InputError(f"{file.name} is cut off; check that disk, and run again")
         return out
 
-    def remove(self, *names: str) -> None:
-        for name in names:
-            (self.folder / name).unlink(missing_ok=True)
+    def remove(self, name: str) -> None:
+        (self.folder / name).unlink(missing_ok=True)
 
     def mapped(self, parts: Iterable[NDArray[Any]], kind: DTypeLike, *row: int) -> NDArray[Any]:
         """The parts as one array, in a nameless file that lasts as long as the array."""

@@ -103,18 +103,15 @@ class Speller:
         lone = [] if self._context else self._options.lone_unknown(texts)
         if not lone:
             return self._corrected_in_place(texts, found)
-        best = {word: min(own).text for word, own in self._searched(lone, ALONE, found).items()}
+        self._search(lone, ALONE, found)
+        best = {word: min(found[ALONE][word]).text for word in lone}
         others = iter(self._corrected_in_place([one for one in texts if one not in best], found))
         return [best.get(text) or next(others) for text in texts]
 
-    def _searched(
-        self, words: Collection[str], setting: Setting, found: _Found
-    ) -> dict[str, list[Option]]:
+    def _search(self, words: Collection[str], setting: Setting, found: _Found) -> None:
         k, margin = (_OPTIONS, _MARGIN) if self._context else (1, 0)
-        known = found[setting]
-        if new := set(words).difference(known):
-            known.update(self._options.search(new, setting, k, margin))
-        return {word: known[word] for word in words}
+        if new := set(words).difference(found[setting]):
+            found[setting].update(self._options.search(new, setting, k, margin))
 
     def _corrected_in_place(self, texts: list[str], found: _Found) -> list[str]:
         options, context = self._options, self._context
@@ -131,7 +128,7 @@ class Speller:
             for setting, word in settings.values():
                 wanted[setting].add(word)
         for one, words in wanted.items():
-            self._searched(words, one, found)
+            self._search(words, one, found)
 
         doubts = [
             options.with_joins(
